@@ -5,13 +5,13 @@ The work is imported by the command that needs it, so that help is quick and Ctr
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument, option
 
 from chains.errors import InputError, TooLarge, Undecided
 
@@ -20,32 +20,20 @@ if TYPE_CHECKING:
 
 BAD_INPUT, UNDECIDED, INTERRUPTED = 2, 3, 130
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-
-Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]
-Tex = Annotated[Path | None, Option(metavar="FILE", help="Write a LaTeX report.")]
-Pdf = Annotated[Path | None, Option(metavar="FILE", help="Write a PDF report, through the TeX that is installed.")]
-Limit = Annotated[list[str] | None, Option(metavar="NAME=N", help="Change a limit on size. Repeatable.")]
+_FILE: dict[str, Any] = {"type": Path, "metavar": "FILE"}
+_json = option("--json", is_flag=True, help="Print one JSON object, and nothing else.")
 
 
-def _version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
+def _report_options(command: Callable[..., int]) -> Callable[..., int]:
+    tex = option("--tex", **_FILE, help="Write a LaTeX report.")
+    pdf = option("--pdf", **_FILE, help="Write a PDF report, through the TeX that is installed.")
+    limit = option("--limit", metavar="NAME=N", multiple=True, help="Change a limit on size. Repeatable.")
+    return _json(tex(pdf(limit(command))))
 
-        print(f"couplecheck {version('couplecheck')}")
-        raise typer.Exit
 
-
-@app.callback()
-def couplecheck(
-    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")] = False,
-) -> None:
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="couplecheck", message="couplecheck %(version)s", help="Print the version.")
+def app() -> None:
     """Check coupling arguments for Markov chains, in exact arithmetic.
 
     \b
@@ -62,36 +50,37 @@ def couplecheck(
 
 
 @app.command()
+@argument("chain")
+@argument("settings", nargs=-1, metavar="[NAME=VALUE]...")
+@option("--coupling", "-c", "couplings", metavar="NAME_OR_FILE", multiple=True, help="A coupling to check. Repeatable.")
+@option("--pair", metavar="X,Y", help="Also give the meeting time from this pair.")
+@option("--path-law", is_flag=True, help="Also check that each copy, seen alone, is the chain.")
+@option("--epsilon", metavar="E", default="1/4", show_default=True, help="The threshold of the mixing time.")
+@option("--horizon", type=click.IntRange(0, 10_000), metavar="T", help="Tabulate every t from 0 to T.")
+@option("--start", metavar="STATE", help="Where the chain starts: a state or a law.")
+@option("--steps", type=click.IntRange(0), metavar="N", help="Give the law after N steps from --start.")
+@option("--target", metavar="STATES", multiple=True, help="Give the time to hit these states, or this label.")
+@option("--normalize", is_flag=True, help="Rescale each row of a data file to sum to 1.")
+@option("--transpose", is_flag=True, help="Read the file's columns as its rows.")
+@option("--sheet", metavar="NAME", help="The sheet to read from a workbook.")
+@option("--export", **_FILE, help="Write the chain, or the coupling's product chain: .csv, .tra, .drn.")
+@_report_options
 def check(
-    chain: Annotated[str, Argument(metavar="CHAIN", help="A family, a data file, a Python file, or - for stdin.")],
-    settings: Annotated[list[str] | None, Argument(metavar="NAME=VALUE", help="The family's arguments.")] = None,
-    coupling: Annotated[
-        list[str] | None,
-        Option("--coupling", "-c", metavar="NAME_OR_FILE", help="A coupling to check. Repeat it to compare several."),
-    ] = None,
-    pair: Annotated[str | None, Option(metavar="X,Y", help="Also give the meeting time from this pair.")] = None,
-    path_law: Annotated[
-        bool, Option("--path-law", help="Also check that each copy, seen alone, is the chain.")
-    ] = False,
-    epsilon: Annotated[str, Option(metavar="E", help="The threshold of the mixing time.")] = "1/4",
-    horizon: Annotated[int | None, Option(metavar="T", min=0, max=10_000, help="Tabulate every t from 0 to T.")] = None,
-    start: Annotated[str | None, Option(metavar="STATE", help="Where the chain starts: a state or a law.")] = None,
-    steps: Annotated[int | None, Option(metavar="N", min=0, help="Give the law after N steps from --start.")] = None,
-    target: Annotated[
-        list[str] | None, Option(metavar="STATES", help="Give the time to hit these states, or this label.")
-    ] = None,
-    normalize: Annotated[bool, Option("--normalize", help="Rescale each row of a data file to sum to 1.")] = False,
-    transpose: Annotated[bool, Option("--transpose", help="Read the file's columns as its rows.")] = False,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet to read from a workbook.")] = None,
-    export: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the chain, or the coupling's product chain: .csv, .tra, .drn.")
-    ] = None,
-    json: Json = False,
-    tex: Tex = None,
-    pdf: Pdf = None,
-    limit: Limit = None,
-) -> None:
+    chain: str,
+    settings: Sequence[str],
+    couplings: Sequence[str],
+    normalize: bool,
+    transpose: bool,
+    sheet: str | None,
+    json: bool,
+    tex: Path | None,
+    pdf: Path | None,
+    limit: Sequence[str],
+    **asked: Any,
+) -> int:
     """Measure a chain, and check its couplings.
+
+    CHAIN is a family with its arguments as NAME=VALUE, a data file, a Python file, or - for standard input.
 
     \b
     Examples:
@@ -105,39 +94,36 @@ def check(
 
     `couplecheck list` names the families and the couplings.
     """
-    from verify.command.checking import Questions, examine
+    from verify.command.checking import examine
     from verify.command.couplings import coupling_of
     from verify.command.families import chain_of
+    from verify.command.findings import Questions
     from verify.command.paths import keep_inputs
 
-    couplings = coupling or []
-    if not couplings and (pair or path_law):
+    questions = Questions(**asked)
+    if not couplings and (questions.pair or questions.path_law):
         raise InputError("--pair and --path-law are questions on a coupling: give one with --coupling.")
-    if steps is not None and start is None:
+    if questions.steps is not None and questions.start is None:
         raise InputError("--steps needs --start, the state from which the steps are taken.")
-    if export and len(couplings) > 1:
+    if questions.export and len(couplings) > 1:
         raise InputError("--export writes one product chain: give one --coupling.")
-    keep_inputs([chain, *(settings or []), *couplings], [export, tex, pdf])
+    keep_inputs([chain, *settings, *couplings], [questions.export, tex, pdf])
     with _working(limit):
-        subject = chain_of(chain, settings or [], normalize, transpose, sheet)
-        built = [coupling_of(subject, text, normalize) for text in couplings]
-        questions = Questions(epsilon, horizon, start, steps, target or [], pair, path_law, export)
-        report = examine(subject.chain, built, questions)
+        subject = chain_of(chain, settings, normalize, transpose, sheet)
+        report = examine(subject.chain, [coupling_of(subject, text, normalize) for text in couplings], questions)
     status = _show(report, json, tex, pdf)
     for reason in dict.fromkeys(section.error for section in report.sections if section.error):
         _complain(TooLarge(reason))
-    raise typer.Exit(status)
+    return status
 
 
 @app.command()
-def run(
-    scripts: Annotated[list[Path], Argument(metavar="SCRIPT", help="Python files with @verify.claim functions.")],
-    json: Json = False,
-    tex: Tex = None,
-    pdf: Pdf = None,
-    limit: Limit = None,
-) -> None:
+@argument("scripts", nargs=-1, required=True, metavar="SCRIPT...")
+@_report_options
+def run(scripts: Sequence[str], json: bool, tex: Path | None, pdf: Path | None, limit: Sequence[str]) -> int:
     """Check every claim of a proof script.
+
+    A SCRIPT is a Python file with @verify.claim functions.
 
     \b
     Examples:
@@ -147,19 +133,21 @@ def run(
     from verify.command.paths import keep_inputs
     from verify.scripts.runner import run_scripts
 
-    keep_inputs(map(str, scripts), [tex, pdf])
+    keep_inputs(scripts, [tex, pdf])
     with _working(limit):
         report = run_scripts(scripts)
-    raise typer.Exit(_show(report, json, tex, pdf))
+    return _show(report, json, tex, pdf)
 
 
 @app.command("list")
-def list_(json: Json = False) -> None:
+@_json
+def list_(json: bool) -> int:
     """Name the families, couplings, graphs and limits."""
     from verify.command.listing import catalogue
 
     with _printing():
         print(catalogue(json))
+    return 0
 
 
 def _show(report: "Report", json: bool, tex: Path | None, pdf: Path | None) -> int:
@@ -171,7 +159,7 @@ def _show(report: "Report", json: bool, tex: Path | None, pdf: Path | None) -> i
 
 @contextmanager
 def _printing() -> Iterator[None]:
-    """If the reader goes away, end quietly by SIGPIPE. Typer and rich would exit with 1, which means refuted."""
+    """If the reader goes away, end quietly by SIGPIPE. Click would exit with 1, which means refuted."""
     with ExitStack() as stack:
         if hasattr(signal, "SIGPIPE"):
             stack.callback(signal.signal, signal.SIGPIPE, signal.signal(signal.SIGPIPE, signal.SIG_DFL))
@@ -180,12 +168,12 @@ def _printing() -> Iterator[None]:
 
 
 @contextmanager
-def _working(limit: list[str] | None) -> Iterator[None]:
+def _working(limit: Sequence[str]) -> Iterator[None]:
     """Work under these limits, with a progress bar. What a user's code prints is kept out of the results."""
     from verify.command.values import set_limits
     from verify.report.progress import progress_bar
 
-    set_limits(limit or [])
+    set_limits(limit)
     with redirect_stdout(sys.stderr), progress_bar():
         yield
 
@@ -202,10 +190,13 @@ def _complain(error: Exception) -> int:
 def main(args: list[str] | None = None) -> None:
     """Run the command, and exit with its status."""
     try:
-        app(args, prog_name="couplecheck")
+        sys.exit(app(args, prog_name="couplecheck", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(BAD_INPUT)
     except (InputError, TooLarge, Undecided, MemoryError) as error:
         sys.exit(_complain(error))
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, click.Abort):
         sys.exit(INTERRUPTED)
     except Exception as error:  # left to Python, this would exit with 1, which means refuted
         if sys.flags.dev_mode:

@@ -1,5 +1,6 @@
 """The chain that a command line names: a family, a data file or a Python file."""
 
+from collections.abc import Sequence
 from inspect import Parameter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,7 +48,7 @@ def takes(family: str) -> dict[str, Parameter]:
 
 
 def chain_of(
-    name: str, words: list[str], normalize: bool = False, transpose: bool = False, sheet: str | None = None
+    name: str, words: Sequence[str], normalize: bool = False, transpose: bool = False, sheet: str | None = None
 ) -> Subject:
     """The chain that CHAIN and its name=value words stand for. A family goes before a file of its name."""
     given, family = settings(words), name.replace("-", "_")

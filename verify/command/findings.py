@@ -1,6 +1,6 @@
 """What `check` was asked, and the report that it fills. One answer that is out of reach does not lose the others."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
@@ -25,7 +25,7 @@ class Questions:
     horizon: int | None
     start: str | None
     steps: int | None
-    target: list[str]
+    target: Sequence[str]
     pair: str | None
     path_law: bool
     export: Path | None
