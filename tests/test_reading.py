@@ -47,8 +47,8 @@ def workbook(**sheets):
     return data.getvalue()
 
 
-def npy(array):
-    np.save(data := io.BytesIO(), array)
+def npy(array, save=np.save):
+    save(data := io.BytesIO(), array)
     return data.getvalue()
 
 
@@ -321,6 +321,9 @@ def test_tables_of_zeros_and_ones(read, text, rows):
         (npy(np.eye(2, dtype=complex)), "not real numbers"),
         (npy(np.array([[np.nan, 1], [0, 1]])), "state 0, towards 0: 'nan'"),
         (npy(np.eye(2))[:-3], "cut short"),
+        (npy(np.eye(2), np.savez), "an .npz archive.*numpy.save"),
+        (npy(np.eye(2), np.savez)[:-30], "zip archive is damaged"),
+        ("@type: DTMC\n@nr_states\n1\n@model\nstate 0\naction 0\n1 : 1", "line 7: there is no state 1: .* 0 to 0"),
         (workbook(P=[[datetime.date(2024, 1, 2), 0.5], [0, 1]]), "line 1 .* into a date"),
         (workbook(P=[[0.5, "=1-A1"], [0, 1]]), "line 1: the formula '=1-A1' has no saved value"),
         (workbook(P=[[1, 0], [0, 1]], Q=[[0, 1], [1, 0]]), "several sheets hold numbers: 'P', 'Q'"),

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from chains.errors import InputError
-from chains.formats.listing import Listing, coder
+from chains.formats.listing import Listing, check_count, coder
 from chains.formats.source import quoted
 from chains.formats.triples import COUNT, content, triples
 
@@ -62,8 +62,7 @@ def market_listing(text: str) -> Listing:
 def _dense(text: str, size: int, symmetric: bool) -> Listing:
     values, expected = coder(), size * (size + 1) // 2 if symmetric else size**2
     codes = np.fromiter((values[line] for _, line in islice(content(text, "%"), 1, None)), np.intp)
-    if len(codes) != expected:
-        raise InputError(f"{expected:,} entries are announced, but {len(codes):,} were found.")
+    check_count(expected, len(codes), "entries")
     cols, rows = np.triu_indices(size) if symmetric else np.divmod(np.arange(expected), size)
     return Listing(range(size), rows, cols, codes, list(values))
 

@@ -3,17 +3,15 @@
 import re
 from array import array
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from chains.core.states import State
 from chains.errors import InputError
-from chains.formats.listing import Listing, coder
-from chains.formats.names import label_lists, labels_in, names_of, state_of
+from chains.formats.listing import Listing, check_count, coder
+from chains.formats.names import labels_in, state_of
 from chains.formats.prism import require_dtmc
 from chains.formats.source import lines_of, quoted
-from chains.formats.transitions import Transitions
 from chains.formats.triples import COUNT
 from chains.work import limits
 
@@ -47,16 +45,14 @@ def drn_listing(text: str) -> Listing:
             names[len(starts) - 1] = state_of(line.removeprefix(_NAME))
         elif line and not line.startswith("//"):
             raise InputError(f"line {number}: expected a transition or state {len(starts)}, not {quoted(line)}.")
-    if len(starts) != size:
-        raise InputError(f"{size:,} states are announced, but {len(starts):,} were found.")
-    if max(cols, default=0) >= size:
-        line_number = numbers[cols.index(max(cols))]
-        raise InputError(f"line {line_number}: there is no state {max(cols)}: they run from 0 to {size - 1}.")
+    check_count(size, len(starts), "states")
     states = [names.get(i, i) for i in range(size)] if names else range(size)
     rows = np.repeat(np.arange(size), np.diff([*starts, len(cols)]))
     texts = [placeholders.get(text, text) for text in values]
     labels = {label: {states[i] for i in own} for label, own in members.items()}
-    return Listing(states, rows, np.array(cols), np.array(codes), texts, numbers.__getitem__, labels)
+    listing = Listing(states, rows, np.array(cols), np.array(codes), texts, numbers.__getitem__, labels)
+    listing.refuse_strays()
+    return listing
 
 
 def _head(lines: Iterator[tuple[int, str]]) -> tuple[int, dict[str, str]]:
@@ -82,16 +78,3 @@ def _head(lines: Iterator[tuple[int, str]]) -> tuple[int, dict[str, str]]:
         elif section == "@nr_states" and re.fullmatch(COUNT, line):
             size = int(line)
     raise InputError("there is no line @model: this is not a whole .drn file.")
-
-
-def write_drn(chain: Transitions, path: Path) -> None:
-    """Each step earns a reward of 1, so that Storm can give mean times."""
-    size, labels = len(chain.states), label_lists(chain.labels)
-    names = [] if chain.numbered() else names_of(chain.states)
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write("@type: DTMC\n@value_type: rational\n@parameters\n\n@reward_models\nsteps\n")
-        file.write(f"@nr_states\n{size}\n@nr_choices\n{size}\n@model\n")
-        for i, row in enumerate(chain.rows()):
-            name = f"{_NAME}{names[i]}\n" if names else ""
-            file.write(f"state {i} [1]{labels.get(i, '')}\n{name}\taction 0 [0]\n")
-            file.writelines(f"\t\t{j} : {p}\n" for j, p in row)

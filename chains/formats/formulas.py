@@ -7,7 +7,8 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from chains.core.numbers import show
-from chains.formats.mathematics import GREEK, decimal_tex, text_tex, value_tex
+from chains.formats.escapes import GREEK, text_tex
+from chains.formats.mathematics import decimal_tex, value_tex
 
 
 class _Printer(LatexPrinter):

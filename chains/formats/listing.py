@@ -25,6 +25,11 @@ def coder() -> defaultdict[str, int]:
     return defaultdict(count().__next__)
 
 
+def check_count(announced: int, found: int, things: str) -> None:
+    if found != announced:
+        raise InputError(f"{announced:,} {things} are announced, but {found:,} were found.")
+
+
 @dataclass
 class Listing:
     """Entry k leads from state `rows[k]` to state `cols[k]`, is written `texts[codes[k]]`, and is on `line(k)`."""
@@ -38,6 +43,14 @@ class Listing:
     labels: dict[str, set[State]] = field(default_factory=dict)
     noun: str = "state"
     remarks: dict[int, str] = field(default_factory=dict)  # what may be wrong with a state, for its errors
+
+    def refuse_strays(self, first: int = 0) -> None:
+        """Refuse a state that does not exist, in a file that numbers them from `first`."""
+        size, rows, cols = len(self.states), self.rows, self.cols
+        if self.line and (outside := (np.minimum(rows, cols) < 0) | (np.maximum(rows, cols) >= size)).any():
+            k = int(outside.argmax())
+            state, last = first + int(cols[k] if 0 <= rows[k] < size else rows[k]), first + size - 1
+            raise InputError(f"line {self.line(k)}: there is no state {state}: they run from {first} to {last}.")
 
     def refuse_repeats(self, advice: str) -> None:
         keys = self.rows.astype(np.int64) * len(self.states) + self.cols
@@ -68,11 +81,9 @@ class Listing:
             hint = _flipped(matrix, transpose)
             raise InputError(place(int(idle.argmax())) + (f" has no transitions.{hint}" if hint else _IDLE))
         if (short := matrix.short_rows()).any() and not normalize:
-            problem, hint = (
-                wrong_sum([number for _, number in matrix.row(int(short.argmax()))]),
-                _flipped(matrix, transpose),
-            )
-            problem = problem.partition("\n")[0] + hint if hint else problem
+            problem = wrong_sum([number for _, number in matrix.row(int(short.argmax()))])
+            if hint := _flipped(matrix, transpose):
+                problem = problem.partition("\n")[0] + hint
             raise InputError(f"{place(int(short.argmax()))}: the row {problem}")
         self._note_nearby(typed, p, q, notes)
         if transpose:

@@ -3,13 +3,15 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Set
 from fractions import Fraction
 from math import isfinite
 from unicodedata import is_normalized
 
+from chains.core.chain import Chain
 from chains.core.states import State, order, spell
 from chains.errors import InputError
+from chains.formats.source import quoted
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")
 _INTEGERS = re.compile(rf"\((?:(?:{INTEGER.pattern}), )+(?:{INTEGER.pattern})\)")
@@ -78,18 +80,21 @@ def labels_in(text: str) -> list[str]:
     return [within or bare for within, bare in _LABEL.findall(text)]
 
 
-def label_lists(labels: Mapping[str, Iterable[int]]) -> dict[int, str]:
-    """For each position that has labels, their list, with a space before each."""
-    lists: dict[int, str] = {}
-    for label, members in labels.items():
-        for i in members:
-            lists[i] = lists.get(i, "") + (f" {label}" if label.isidentifier() else f' "{label}"')
-    return lists
+def finder(chain: Chain) -> Callable[[str], State]:
+    """A function that finds a state of the chain by its name, as written or as printed, with or without spaces."""
+    index = chain.space.checked().index
+    printed: dict[str, list[State]] = {}
 
+    def find(name: str) -> State:
+        if (state := state_of(name)) in index:
+            return chain.states[index[state]]
+        if not printed:
+            for state in index:
+                for text in {spell(state).replace(" ", ""), name_of(state).replace(" ", "")}:
+                    printed.setdefault(text, []).append(state)
+        if len(found := printed.get(name.replace(" ", ""), [])) != 1:
+            examples = ", ".join(map(spell, chain.states[:3]))
+            raise InputError(f"{quoted(name)} is not one of the chain's states, such as {examples}.")
+        return found[0]
 
-def names_of(states: Sequence[State]) -> list[str]:
-    """The names of distinct states, which must differ too."""
-    names = list(map(name_of, states))
-    if len(set(names)) < len(names):
-        raise InputError("two states would be written under one name. Make the states numbers, text or tuples.")
-    return names
+    return find

@@ -7,9 +7,8 @@ from pathlib import Path
 from chains.core.states import State
 from chains.errors import InputError
 from chains.formats.listing import Listing
-from chains.formats.names import labels_in, names_of, state_of
+from chains.formats.names import labels_in, state_of
 from chains.formats.source import contents, decoded, naming, quoted
-from chains.formats.transitions import Transitions
 from chains.formats.triples import COUNT, content, triples
 
 _MODELS = {"ctmc": "a continuous-time chain (CTMC), with rates", "mdp": "a decision process (MDP), with choices"}
@@ -91,32 +90,3 @@ def _labels(text: str, states: Sequence[State]) -> dict[str, set[State]]:
         for key in own:
             labels[names[key]].add(states[int(i)])
     return labels
-
-
-def write_tra(chain: Transitions, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(f"{len(chain.states)} {chain.matrix.entries}\n")
-        file.writelines(f"{i} {j} {p}\n" for i, row in enumerate(chain.rows()) for j, p in row)
-
-
-def write_sta(chain: Transitions, path: Path) -> None:
-    """PRISM's variables are integers and truth values. Other states are numbered, and named in comments."""
-    values = [state if isinstance(state, tuple) and len(state) > 1 else (state,) for state in chain.states]
-    kinds = {tuple(map(type, state)) for state in values}
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        if len(kinds) > 1 or not set(*kinds) <= {int, bool}:
-            file.write("(x0)\n")  # some versions of PRISM take no comment lines; all stop at a state's closing bracket
-            file.writelines(f"{i}:({i}) # name: {name}\n" for i, name in enumerate(names_of(chain.states)))
-        else:
-            file.write(f"({','.join(f'x{k}' for k in range(len(values[0])))})\n")
-            file.writelines(f"{i}:({','.join(map(str, state)).lower()})\n" for i, state in enumerate(values))
-
-
-def write_lab(chain: Transitions, path: Path) -> None:
-    own: dict[int, str] = {}
-    for k, members in enumerate(chain.labels.values()):
-        for i in members:
-            own[i] = f"{own.get(i, '')} {k}"
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(" ".join(f'{k}="{label}"' for k, label in enumerate(chain.labels)) + "\n")
-        file.writelines(f"{i}:{own[i]}\n" for i in sorted(own))

@@ -1,7 +1,6 @@
 """Chains and couplings from files."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +8,19 @@ import numpy as np
 
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling, two_chains
-from chains.core.states import Space, State, spell
+from chains.core.states import Space, spell
 from chains.errors import InputError
 from chains.formats.arrays import market_listing, npy_listing
 from chains.formats.drn import drn_listing
-from chains.formats.edges import by_header, by_position, edge_listing
-from chains.formats.grid import Grid, grid_of
 from chains.formats.listing import Listing
-from chains.formats.names import name_of, state_of
+from chains.formats.names import finder
 from chains.formats.prism import looks_like_tra, tra_listing
-from chains.formats.source import File, contents, decoded, naming, quoted
-from chains.formats.tables import refuse_doubts, table_listing
-from chains.formats.workbook import sheet_of
+from chains.formats.source import File, contents, decoded, naming
+from chains.formats.tables.doubts import refuse_doubts
+from chains.formats.tables.edges import by_header, by_position, edge_listing
+from chains.formats.tables.grid import Grid, grid_of
+from chains.formats.tables.kinds import table_listing
+from chains.formats.tables.workbook import sheet_of
 
 
 def read(path: File, normalize: bool = False, transpose: bool = False, sheet: str | None = None) -> Chain:
@@ -96,23 +96,3 @@ def _found(path: File, sheet: str | None, notes: list[str]) -> Grid | Listing:
 
 def _title(path: File) -> str:
     return "standard input" if path == "-" else Path(path).name
-
-
-def finder(chain: Chain) -> Callable[[str], State]:
-    """A function that finds a state of the chain by its name, as written or as printed, with or without spaces."""
-    index = chain.space.checked().index
-    printed: dict[str, list[State]] = {}
-
-    def find(name: str) -> State:
-        if (state := state_of(name)) in index:
-            return chain.states[index[state]]
-        if not printed:
-            for state in index:
-                for text in {spell(state).replace(" ", ""), name_of(state).replace(" ", "")}:
-                    printed.setdefault(text, []).append(state)
-        if len(found := printed.get(name.replace(" ", ""), [])) != 1:
-            examples = ", ".join(map(spell, chain.states[:3]))
-            raise InputError(f"{quoted(name)} is not one of the chain's states, such as {examples}.")
-        return found[0]
-
-    return find

@@ -1,14 +1,11 @@
 """The bytes and the text of a file, and its name in errors."""
 
-import codecs
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from io import BytesIO, StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 from typing import TypeAlias
-
-import chardet
 
 from chains.errors import InputError, TooLarge
 from chains.work import limits
@@ -36,18 +33,20 @@ def contents(path: File) -> bytes:
 
 def decoded(data: bytes, notes: list[str]) -> str:
     """The text, with every line end made a line feed."""
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-    if not encoding:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False)
+    if not (encoding := found["encoding"]):
         raise InputError("this is not text: it holds control characters. Save it as CSV in UTF-8, or as .xlsx.")
     try:
-        text = data.decode(encoding)
+        text = TextIOWrapper(BytesIO(data), encoding).read()
     except UnicodeError:
         raise InputError("the text is damaged, or in an unknown encoding. Save it as UTF-8.") from None
     if not text or text.isspace():
         raise InputError("the file is empty.")
-    if codecs.lookup(encoding).name == "cp1252" and not text.isascii():
+    if encoding == "cp1252" and not text.isascii():
         notes.append("The text was read as Windows-1252. If a name looks wrong, save the file as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def lines_of(text: str) -> Iterator[str]:

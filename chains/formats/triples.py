@@ -4,12 +4,13 @@ import re
 import warnings
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from chains.errors import InputError
-from chains.formats.listing import Listing, coder
-from chains.formats.source import lines_of, quoted
+from chains.formats.listing import Listing, check_count, coder
+from chains.formats.source import lines_of, naming, quoted
 from chains.work import limits
 
 COUNT = "([0-9]{1,18})"
@@ -29,16 +30,16 @@ def triples(text: str, comment: str, size: int | None, announced: int | None, fi
     values, (skipped, _) = coder(), next(content(text, comment))
     try:
         with warnings.catch_warnings(action="ignore"):  # of a file without entries
-            rows, cols, codes = np.loadtxt(
-                lines_of(text), np.int64, comment, None, {2: values.__getitem__}, skipped, (0, 1, 2), True, 2
-            )
+            form: dict[str, Any] = {"comments": comment, "skiprows": skipped, "usecols": (0, 1, 2), "ndmin": 2}
+            rows, cols, codes = np.loadtxt(lines_of(text), np.int64, converters={2: values.__getitem__}, **form).T
     except ValueError:
         for number, line in islice(content(text, comment), 1, None):
             if not re.match(rf"{COUNT}\s+{COUNT}\s+\S", line):
                 raise InputError(f"line {number}: expected two states and a probability, not {quoted(line)}.") from None
         raise InputError("expected two states and a probability on each line.") from None
-    if announced not in (None, len(codes)):
-        raise InputError(f"line {skipped}: {announced:,} transitions are announced, but {len(codes):,} were found.")
+    if announced is not None:
+        with naming(f"line {skipped}"):
+            check_count(announced, len(codes), "transitions")
     rows, cols = rows - first, cols - first
     if size is None:
         size = int(max(rows.max(initial=-1), cols.max(initial=-1))) + 1
@@ -48,8 +49,6 @@ def triples(text: str, comment: str, size: int | None, announced: int | None, fi
     def line_of(k: int) -> int:
         return next(islice(content(text, comment), k + 1, None))[0]
 
-    if (outside := (np.minimum(rows, cols) < 0) | (np.maximum(rows, cols) >= size)).any():
-        k = int(outside.argmax())
-        state = first + (cols[k] if 0 <= rows[k] < size else rows[k])
-        raise InputError(f"line {line_of(k)}: there is no state {state}: they run from {first} to {size - 1 + first}.")
-    return Listing(range(size), rows, cols, codes.copy(), list(values), line_of)
+    listing = Listing(range(size), rows, cols, codes.copy(), list(values), line_of)
+    listing.refuse_strays(first)
+    return listing

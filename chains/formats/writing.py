@@ -1,6 +1,5 @@
 """Chains, and the product chains of couplings, to files."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,8 @@ from chains.core.coupling import Coupling
 from chains.core.parts import numeric
 from chains.errors import InputError
 from chains.formats.atomic import replacing
-from chains.formats.drn import write_drn
-from chains.formats.edges import write_csv
-from chains.formats.prism import write_lab, write_sta, write_tra
 from chains.formats.source import File
-from chains.formats.transitions import Transitions
-
-_WRITERS: dict[str, dict[str, Callable[[Transitions, Path], None]]] = {
-    ".csv": {"": write_csv},
-    ".drn": {"": write_drn},
-    ".tra": {"": write_tra, ".sta": write_sta, ".lab": write_lab},
-}
+from chains.formats.writers import WRITERS, Transitions
 
 
 @numeric
@@ -33,7 +23,7 @@ def write(source: Chain | Coupling, path: File, start: Any = None) -> None:
     if not isinstance(source, Chain | Coupling):
         raise InputError(f"chains.write takes a chain or a coupling, and then a path; got {source!r}.")
     target = Path(path)
-    if (suffix := target.suffix.lower()) not in _WRITERS:
+    if (suffix := target.suffix.lower()) not in WRITERS:
         raise InputError(f"cannot write {path}: the name must end in .csv, .tra or .drn.")
     chain = source.as_chain()
     labels: dict[str, Any] = {} if suffix == ".csv" else {"init": chain.states}
@@ -47,5 +37,7 @@ def write(source: Chain | Coupling, path: File, start: Any = None) -> None:
     pairs = isinstance(source, Coupling) and not source.first_memory
     transitions = Transitions(chain.states, chain.matrix(), positions, pairs)
     with ExitStack() as stack:  # no file takes its place until all are written
-        for other, writer in _WRITERS[suffix].items():
-            writer(transitions, stack.enter_context(replacing(target.with_suffix(other) if other else target)))
+        for other, writer in WRITERS[suffix].items():
+            temporary = stack.enter_context(replacing(target.with_suffix(other) if other else target))
+            with temporary.open("w", encoding="utf-8", newline="") as file:
+                writer(transitions, file)

@@ -9,6 +9,7 @@ from chains.core.chain import Chain
 from chains.core.law import Law
 from chains.core.states import State, spell
 from chains.errors import InputError
+from chains.formats.names import finder
 from verify.command.values import entries, items, split
 
 
@@ -34,8 +35,6 @@ class Names:
 
     @cached_property
     def _find(self) -> Callable[[str], State]:
-        from chains.formats.reading import finder
-
         return finder(self.chain)
 
     def state(self, text: str) -> State:

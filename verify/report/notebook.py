@@ -4,7 +4,8 @@ import re
 from base64 import b64encode
 from typing import Any
 
-from chains.formats.mathematics import array_tex, decimal_tex, is_rational, name_tex, value_tex, visible
+from chains.formats.escapes import name_tex, visible
+from chains.formats.mathematics import array_tex, decimal_tex, is_rational, value_tex
 from verify.report.exhibits import Figure, Table, abridged
 from verify.report.terminal import decimal_beside, value_text, verdict_lines
 from verify.report.text import pieces

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from chains.errors import InputError
-from chains.formats.mathematics import visible
+from chains.formats.escapes import visible
 
 _INSTALL = (
     "Install TeX Live or MiKTeX; on Debian or Ubuntu, "

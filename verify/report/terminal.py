@@ -7,7 +7,8 @@ from typing import Any
 
 from chains.core.numbers import decimal, show
 from chains.core.states import spell
-from chains.formats.mathematics import clipped, is_formula, is_rational
+from chains.formats.escapes import clipped
+from chains.formats.mathematics import is_formula, is_rational
 from verify.report.document import STATISTICAL, Fact, Report, Section
 from verify.report.exhibits import Table, abridged, law_table
 from verify.report.text import line, width

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from chains.errors import InputError
-from chains.formats.mathematics import GREEK, SYMBOLS, value_tex, visible
+from chains.formats.escapes import GREEK, SYMBOLS, visible
+from chains.formats.mathematics import value_tex
 
 # Two noncharacters fence a formula, so that it survives f-strings. Only what `math` has fenced counts:
 # the same characters in a state's name are text.

@@ -5,7 +5,8 @@ from typing import Any
 
 from chains.core.numbers import show
 from chains.core.states import spell
-from chains.formats.mathematics import clipped, corner, is_rational, text_tex, value_tex
+from chains.formats.escapes import clipped, text_tex
+from chains.formats.mathematics import corner, is_rational, value_tex
 from verify.report.exhibits import Curve, Figure
 from verify.report.plots import COLOURS, decades, is_marked, whole_x
 from verify.report.text import plain

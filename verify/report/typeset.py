@@ -7,17 +7,8 @@ from typing import Any, NamedTuple
 
 from chains.core.numbers import show
 from chains.core.states import spell
-from chains.formats.mathematics import (
-    clipped,
-    corner,
-    decimal_tex,
-    is_formula,
-    is_number,
-    is_rational,
-    math_tex,
-    text_tex,
-    value_tex,
-)
+from chains.formats.escapes import clipped, math_tex, text_tex
+from chains.formats.mathematics import corner, decimal_tex, is_formula, is_number, is_rational, value_tex
 from verify.report.exhibits import Table, abridged
 from verify.report.terminal import decimal_beside, value_text
 from verify.report.text import pieces, plain

@@ -5,13 +5,13 @@ import re
 import numpy as np
 
 from chains.errors import InputError
-from chains.formats.edges import by_header, by_position, edge_listing, likeness
-from chains.formats.grid import Grid
-from chains.formats.headings import TARGET, plain
-from chains.formats.layout import Layout
 from chains.formats.listing import Listing
-from chains.formats.matrices import check_shape, matrix_listing
 from chains.formats.source import quoted
+from chains.formats.tables.edges import by_header, by_position, edge_listing, likeness
+from chains.formats.tables.grid import Grid
+from chains.formats.tables.headings import TARGET, plain
+from chains.formats.tables.layout import Layout
+from chains.formats.tables.matrices import check_shape, matrix_listing
 
 
 def table_listing(grid: Grid, notes: list[str], normalize: bool, transpose: bool) -> Listing:
@@ -53,23 +53,3 @@ def _refuse_transposed(layout: Layout, normalize: bool) -> None:
             f"the rows are headed {quoted(side or corner)}. If they are where the chain goes, transpose the matrix "
             "(--transpose); if not, head them 'from'."
         )
-
-
-def refuse_doubts(listing: Listing, separator: str) -> None:
-    """Refuse what the sums of the rows would have shown up, were they not to be rescaled."""
-    _refuse_thousands(listing, separator)
-    for i, remark in listing.remarks.items():
-        if "spelt" in remark:
-            raise InputError(f"state {listing.states[i]}{remark}: give one state one name, or two states unlike names.")
-
-
-def _refuse_thousands(listing: Listing, separator: str) -> None:
-    """Refuse 1,234 and 1.234 where no other number shows whether the mark is a decimal point."""
-    for mark in "," if separator in (",", "") else ",.":
-        marked, grouped = [text for text in listing.texts if mark in text], re.compile(rf"[1-9]\d?\d?\{mark}\d\d\d")
-        if marked and all(map(grouped.fullmatch, marked)) and listing.line:
-            line = listing.line(int((listing.codes == listing.texts.index(marked[0])).argmax()))
-            raise InputError(
-                f"line {line}: {marked[0]} could be a decimal, or {marked[0].replace(mark, '')}. "
-                "Write it without a thousands separator, or with one more decimal place."
-            )

@@ -1,21 +1,18 @@
 """Tables with a line for each transition: from, to, probability; or for pairs x, y, x', y', probability."""
 
-import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from unicodedata import normalize
 
 import numpy as np
 
 from chains.core.states import State
 from chains.errors import InputError
-from chains.formats.grid import HEAD, WHOLE, Grid
-from chains.formats.headings import ENDS, TOTAL, VALUES, plain
 from chains.formats.listing import Listing
-from chains.formats.names import label_lists, labels_in, name_of, names_of, state_of
+from chains.formats.names import labels_in, state_of
 from chains.formats.source import naming, quoted
-from chains.formats.transitions import Transitions
+from chains.formats.tables.grid import HEAD, WHOLE, Grid
+from chains.formats.tables.headings import ENDS, TOTAL, VALUES, plain
 from chains.linalg.matrix import Array
 
 
@@ -53,7 +50,7 @@ def _heads_data(grid: Grid, i: int, columns: list[int]) -> bool:
 
 def by_position(grid: Grid, ends: int) -> tuple[int, list[int]] | None:
     """The first row and the columns, if the rows from there on are mostly as wide as a transition."""
-    numbers, filled = grid.is_number[grid.cells], grid.cells != 0
+    numbers, filled = grid.numbers(), grid.cells != 0
     full = (filled.sum(axis=1) == ends + 1) & numbers.any(axis=1) & ~grid.comments()
     if not full.any():
         return None
@@ -178,23 +175,3 @@ def _body(grid: Grid, start: int, columns: list[int], notes: list[str]) -> tuple
             "Put quotation marks around a name or a number that holds the separator."
         )
     return cells, lines
-
-
-def write_csv(chain: Transitions, path: Path) -> None:
-    if chain.pairs:
-        header, names = ["x", "y", "x'", "y'"], [list(map(name_of, pair)) for pair in chain.states]
-        names_of(chain.states)
-    else:
-        header, names = ["from", "to"], [[name] for name in names_of(chain.states)]
-    labels = label_lists(chain.labels)
-
-    def rows() -> Iterator[list[str]]:
-        yield [*header, "probability"] + ["labels"] * bool(labels)
-        for i, row in enumerate(chain.rows()):
-            own = [labels.get(i, "").strip()] * bool(labels)
-            for j, p in row:
-                yield [*names[i], *names[j], p, *own]
-
-    plain = all(name.isascii() for parts in (*names, labels.values()) for name in parts)
-    with path.open("w", newline="", encoding="utf-8" if plain else "utf-8-sig") as file:  # Excel needs the mark
-        csv.writer(file, lineterminator="\n").writerows(rows())

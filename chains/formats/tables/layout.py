@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from chains.errors import InputError
-from chains.formats.captions import bring_labels_first, names_in_comment, reads_as_title, take_caption
 from chains.formats.decimals import written
-from chains.formats.grid import HEAD, WHOLE, YEAR, Grid
-from chains.formats.headings import SOURCE, TITLE, TOTAL, counting, plain
 from chains.formats.names import INTEGER
 from chains.formats.source import quoted
+from chains.formats.tables.captions import bring_labels_first, names_in_comment, reads_as_title, take_caption
+from chains.formats.tables.grid import HEAD, WHOLE, YEAR, Grid
+from chains.formats.tables.headings import SOURCE, TITLE, TOTAL, counting, plain
 from chains.linalg.matrix import Array
 
 
@@ -24,7 +24,7 @@ class Layout:
         self.grid, self.notes, self.corner = grid, list[str](), ""
         self.caption = take_caption(grid)
         bring_labels_first(grid)
-        self.numbers = grid.is_number[grid.cells]
+        self.numbers = grid.numbers()
         self.down, self.across, self.matched = list[str](), list[str](), False
         comments = grid.comments()
         data = self.numbers.any(axis=1) & ~comments
@@ -93,10 +93,8 @@ class Layout:
         cells = self.grid.cells
         if header is None:
             rows = np.flatnonzero(data)
-            filled, labelled = (
-                (cells[rows] != 0).sum(axis=1),
-                not self.numbers[rows[-1], cells[rows[-1]].astype(bool).argmax()],
-            )
+            filled = (cells[rows] != 0).sum(axis=1)
+            labelled = not self.numbers[rows[-1], cells[rows[-1]].astype(bool).argmax()]
             size = np.ptp(np.flatnonzero(cells[rows[-2:]].any(axis=0))) + 1 - labelled
             for narrow in (filled < filled[-1])[:-1]:
                 if len(rows) <= size - (narrow and not labelled) or not self._is_title(rows[0], narrow, labelled):
@@ -165,12 +163,8 @@ class Layout:
             self._drop_row()
             self._drop_column(len(self.columns) - 1)
         spare = self.across or len(self.rows) > len(self.columns)
-        if (
-            spare
-            and self.down
-            and TOTAL.fullmatch(last := self.down[-1].lower())
-            and last not in map(str.lower, self.across)
-        ):
+        last = "".join(self.down[-1:]).lower()
+        if spare and TOTAL.fullmatch(last) and last not in map(str.lower, self.across):
             self._drop_row()
         known = set(map(str.lower, self.down))
         for j in reversed(range(len(self.across))):

@@ -7,10 +7,14 @@ from typing import Any
 from zipfile import ZipFile
 
 from chains.errors import InputError, TooLarge
-from chains.formats.grid import NUMBER, Grid
 from chains.formats.source import quoted
+from chains.formats.tables.grid import NUMBER, Grid
 from chains.work import limits
 
+_NPZ = (
+    "this is an .npz archive, which is not read. Save the matrix alone, "
+    "with numpy.save as .npy or with scipy.io.mmwrite as .mtx."
+)
 _UNSAVED = "\0"  # in front of a formula whose value is not in the file
 
 
@@ -18,16 +22,17 @@ def sheet_of(data: bytes, wanted: str | None, notes: list[str]) -> Grid:
     """The wanted sheet, or the only one that holds a table of numbers."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            limits.allow(
-                "file_bytes", sum(part.file_size for part in ZipFile(BytesIO(data)).filelist), "bytes unpacked"
-            )
+            parts = ZipFile(BytesIO(data)).filelist
+            if all(part.filename.endswith(".npy") for part in parts):
+                raise InputError(_NPZ)
+            limits.allow("file_bytes", sum(part.file_size for part in parts), "bytes unpacked")
             grids = _grids(data)
     except (InputError, TooLarge):
         raise
     except Exception:  # openpyxl passes on whatever its parsers raise
-        raise InputError("this is not an .xlsx workbook, or it is damaged. Save it again as .xlsx or CSV.") from None
+        raise InputError("this zip archive is damaged, or is no .xlsx workbook. Save it as .xlsx or CSV.") from None
     if wanted is None:
-        numbers = {name: min(3, grid.is_number[grid.cells].sum()) for name, grid in grids.items()}
+        numbers = {name: min(3, grid.numbers().sum()) for name, grid in grids.items()}
         wanted, *others = (name for name in grids if numbers[name] == max(numbers.values()))
         if others and numbers[wanted]:
             names = ", ".join(map(quoted, [wanted, *others]))

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 
 from chains.errors import InputError
-from chains.formats.headings import counting
-from chains.formats.layout import Layout
 from chains.formats.listing import Listing
 from chains.formats.names import state_of
 from chains.formats.source import quoted
+from chains.formats.tables.headings import counting
+from chains.formats.tables.layout import Layout
 
 _ZERO = re.compile(r"(?:0+[.,]?0*(?:[eE][-+]?\d+)?%?)?")
 _SHORT_NUMBER = re.compile(r"(?=.{1,15}$)-?[0-9]+(?:[.,][0-9]*)?(?:[eE][-+][0-9]{1,2})?")
@@ -46,11 +46,8 @@ def check_shape(layout: Layout) -> None:
         raise InputError(f"line {lines[layout.down.index('')]}: the row has no name.")
     for names in (layout.down, layout.across):
         if twice := [name for name, times in Counter(names).items() if times > 1 and name]:
-            place = (
-                f"line {lines[names.index(twice[0], names.index(twice[0]) + 1)]}"
-                if names is layout.down
-                else "the header"
-            )
+            second = names.index(twice[0], names.index(twice[0]) + 1)
+            place = f"line {lines[second]}" if names is layout.down else "the header"
             raise InputError(f"{place}: two states are named {twice[0]}.")
     if "" in layout.across:
         column = grid.cells[layout.rows, layout.columns[layout.across.index("")]]

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from chains.errors import InputError
-from chains.formats.grid import WHOLE, Grid
-from chains.formats.headings import SOURCE, TARGET, TITLE, plain
 from chains.formats.source import quoted
+from chains.formats.tables.grid import WHOLE, Grid
+from chains.formats.tables.headings import SOURCE, TARGET, TITLE, plain
 
 
 def reads_as_title(grid: Grid, i: int, names: list[str], notes: list[str]) -> bool:
@@ -38,7 +38,7 @@ def names_in_comment(grid: Grid, i: int, size: int, notes: list[str]) -> list[st
 
 def take_caption(grid: Grid) -> str:
     """Take out a "From" or "To" that stands alone to the left of the names of the rows."""
-    data = np.flatnonzero(grid.is_number[grid.cells].sum(axis=1) >= 2)
+    data = np.flatnonzero(grid.numbers().sum(axis=1) >= 2)
     used = np.flatnonzero(grid.cells[data].any(axis=0))
     if len(used) > 3 and len(data) > 1 and grid.cells[data[1:], used[1]].all():
         side = grid.cells[data, used[0]]
@@ -51,7 +51,7 @@ def take_caption(grid: Grid) -> str:
 
 def bring_labels_first(grid: Grid) -> None:
     """If the names of the rows stand to the right of the numbers, move that column to the left."""
-    data = np.flatnonzero(grid.is_number[grid.cells].sum(axis=1) >= 2)
+    data = np.flatnonzero(grid.numbers().sum(axis=1) >= 2)
     if len(data) > 1 and (grid.lengths[data] == grid.cells.shape[1]).all():
         last = np.flatnonzero(grid.cells[data].any(axis=0))[-1]
         names = grid.cells[data, last]

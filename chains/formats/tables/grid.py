@@ -47,19 +47,17 @@ class Grid:
         clean = coder()
         clean[""]
         codes = np.array([clean[text.strip() if text.isascii() else _tidy(text)] for text in raw], np.int32)
-        self.texts, self.separator, self.lines, self.lengths = (
-            list(clean),
-            separator,
-            np.array(lines),
-            np.array(lengths),
-        )
+        self.texts, self.separator = list(clean), separator
+        self.lines, self.lengths = np.array(lines), np.array(lengths)
         width = self.lengths.max(initial=1)
         if int(width) * len(lines) > 10 * len(flat) + 10**7:
             raise InputError(f"line {lines[self.lengths.argmax()]} has {width:,} cells, far more than the others.")
         self.cells = np.zeros((len(lines), width), np.int32)
         self.cells[np.arange(width) < self.lengths[:, None]] = codes[np.array(flat)]
         self.is_number = self.matches(NUMBER)
-        self.keep(~self.matches(_RULE, ~self.is_number)[self.cells].min(axis=1))
+        self._is_comment = self.matches(_COMMENT, ~self.is_number)
+        kept = ~self.matches(_RULE, ~self.is_number)[self.cells].min(axis=1)
+        self.cells, self.lines, self.lengths = self.cells[kept], self.lines[kept], self.lengths[kept]
 
     def matches(self, pattern: re.Pattern[str], among: Array | None = None) -> Array:
         """Which of the texts match."""
@@ -68,8 +66,9 @@ class Grid:
         found[among] = [pattern.fullmatch(self.texts[k]) is not None for k in np.flatnonzero(among).tolist()]
         return found
 
-    def keep(self, rows: Array) -> None:
-        self.cells, self.lines, self.lengths = self.cells[rows], self.lines[rows], self.lengths[rows]
+    def numbers(self) -> Array:
+        """Which of the cells hold numbers."""
+        return self.is_number[self.cells]
 
     def read(self, codes: Array) -> list[str]:
         return [self.texts[code] for code in codes.tolist()]
@@ -81,7 +80,7 @@ class Grid:
 
     def comments(self) -> Array:
         """Which rows are footnotes, or start with a # that is not in the name of a state from another column."""
-        marked = self.matches(_COMMENT, ~self.is_number)
+        marked = self._is_comment.copy()
         if marked.any():
             marked[self.cells[:, 1:]] = False
             marked[self.texts.index("#") if "#" in self.texts else 0] = "#" in self.texts and self.separator == " "
