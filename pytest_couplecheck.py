@@ -3,6 +3,7 @@
 pytest loads this module in every project, so it imports the toolkit only once it has met a claim.
 """
 
+import os
 import re
 import sys
 from collections import Counter
@@ -16,6 +17,8 @@ import pytest
 _CLAIMS = "__couplecheck_claims__"
 _PACKAGES = ("chains", "verify")
 _HOME = Path(__file__).parent  # where they are installed
+_RAN = pytest.StashKey[set[Path]]()  # the files that pytest took for tests, or whose claims it collected
+_SEEN = pytest.StashKey[list[Path]]()  # all the Python files that it came across
 
 
 class ClaimItem(pytest.Item):
@@ -51,11 +54,32 @@ class Script(pytest.Module):
             return load(self.path) if self.path.stem in _PACKAGES else super()._getobj()
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    config.stash[_RAN], config.stash[_SEEN] = set(), []
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
+    if file_path.suffix == ".py":
+        parent.config.stash[_SEEN].append(file_path)
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    """Name the proof scripts, in the folders that were asked for, that pytest has passed over for their names."""
+    folders = {Path(os.path.abspath(config.invocation_params.dir / argument)) for argument in config.args}
+    others = sorted(path for path in set(config.stash[_SEEN]) - config.stash[_RAN] if folders & set(path.parents))
+    if missed := [path for path in others if _is_script(path) and not _has_its_own_verify(path.parent)]:
+        terminalreporter.section("proof scripts that were not run", yellow=True)
+        for path in missed:
+            terminalreporter.line(os.path.relpath(path, config.invocation_params.dir))
+        terminalreporter.line("Name them on the command line, or call them test_*.py, or set python_files.")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) -> list[ClaimItem] | None:
     if name == _CLAIMS:
         items, seen = [], Counter[str]()
         for claim in obj:
+            collector.config.stash[_RAN].add(Path(claim.path))
             seen[claim.name] += 1
             label = claim.name + f"[{seen[claim.name]}]" * (seen[claim.name] > 1)
             items.append(ClaimItem.from_parent(collector, name=label, claim=claim))
@@ -67,6 +91,7 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+    parent.config.stash[_RAN].add(module_path)
     scripts = [p for p in (module_path, *(module_path.with_name(f"{n}.py") for n in _PACKAGES)) if _is_script(p)]
     if not scripts or _has_its_own_verify(module_path.parent):
         return None
@@ -78,7 +103,7 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
 
 
 def _is_script(path: Path) -> bool:
-    source = path.read_bytes() if path.is_file() else b""
+    source = path.read_bytes() if path.is_file() and os.access(path, os.R_OK) else b""
     return (
         b"verify" in source
         and bool(re.search(rb"@(\w+\.)?claim\(|\binclude\(", source))

@@ -195,6 +195,26 @@ def test_each_script_gets_the_folders_that_it_adds_to_the_path(tmp_path):
     assert [claim.status for claim in run_scripts(paths).sections] == ["proved", "refuted"]
 
 
+def test_pytest_names_the_scripts_that_it_passes_over(tmp_path):
+    script(tmp_path / "proofs/lemma.py", "false")
+    script(tmp_path / "proofs/part.py", "true")
+    script(tmp_path / "proofs/model.py")
+    script(tmp_path / "proofs/test_all.py", head="import verify, part\nverify.include(part)\n")
+    output = run_pytest(tmp_path, "proofs").stdout
+    assert "1 passed" in output
+    assert output.partition("were not run")[2].splitlines()[1:3] == [
+        os.path.join("proofs", "lemma.py"),
+        "Name them on the command line, or call them test_*.py, or set python_files.",
+    ]
+    assert "not run" not in run_pytest(tmp_path, "proofs/test_all.py").stdout
+
+
+def test_one_statement_may_have_several_functions(tmp_path):
+    source = "stated = verify.claim('A.')\nstated(lambda: BAD)\nstated(lambda: GOOD)\n"
+    claims = run_scripts([script(tmp_path / "proof.py", "true", head=HEAD + source)]).sections
+    assert [claim.status for claim in claims] == ["refuted", "proved", "proved"]
+
+
 def test_only_included_modules_lend_their_claims(tmp_path):
     script(tmp_path / "kept.py", "known_false", head=HEAD + "verify.heading('Part one')\n")
     script(tmp_path / "unrelated.py", "false")

@@ -67,6 +67,21 @@ def test_an_error_names_its_case_unless_an_earlier_case_fails(n):
     assert verify.sweep(check, [(4, "1/2"), (5, 2)], workers=n).witness.case == (4, "1/2")
 
 
+@pytest.mark.parametrize(
+    ("cases", "words"),
+    [
+        ([2], "only the case 2"),
+        ([2, 3], "only the cases 2 and 3"),
+        ([2, 4, 5], "only the cases 2, 4 and 5"),
+        ([2, 3, 4], "only these 3 cases, from 2 to 4"),
+        (range(0, 20, 2), "only these 10 cases, first 0 and last 18"),
+        ([0, 1, 2, 3, 3, 5, 6], "only these 7 cases, first 0 and last 6"),
+    ],
+)
+def test_a_sweep_claims_no_case_that_it_skipped(cases, words):
+    assert verify.sweep(where(), cases).covers == words
+
+
 def test_a_statistical_verdict_never_becomes_a_proof():
     assert verify.sweep(lambda status: Verdict(status, ""), ["proved", "consistent"]).status == "consistent"
     assert verify.sweep(lambda status: Verdict(status, ""), ["proved", "rejected"]).status == "rejected"

@@ -81,10 +81,14 @@ def claim(statement: str, expect: str = "proved") -> Callable[[Check], Check]:
     stated = Claim(_one_line(statement), unattached, expect, names.get(_HEADING), *place)
     claims = names.setdefault(CLAIMS, [])
     claims.append(stated)  # until it gets its function
+    index = len(claims) - 1
 
     def register(check: Check) -> Check:
-        claims[:] = [other for other in claims if other is not stated]
-        claims.append(replace(stated, check=check, variables=variables(check)))
+        attached = replace(stated, check=check, variables=variables(check))
+        if claims[index] is stated:
+            claims[index] = attached
+        else:  # one statement, for several functions
+            claims.append(attached)
         return check
 
     return register

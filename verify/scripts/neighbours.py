@@ -1,7 +1,8 @@
 """Letting each script import the modules that lie beside it, though another script's have the same names."""
 
+import os
 import sys
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -14,8 +15,8 @@ _last: list[Path] = []  # the script for which any workers were started
 def neighbours_first(script: Path) -> Iterator[None]:
     """Search the script's folder first, and set aside the modules from elsewhere that bear its neighbours' names."""
     folder = script.resolve().parent
-    stems = {path.stem for path in folder.iterdir()}
-    ours = {name: _source(folder, name) for name in list(sys.modules) if _root(name) in stems - _KEPT}
+    stems = {name.removesuffix(".py") for name in os.listdir(folder)}
+    ours = {name: _source(folder, name) for name in _modules(stems - _KEPT)}
     clashes = {_root(name) for name, source in ours.items() if source and not _is_from(name, source)}
     hidden = _unload(clashes)
     # Workers import the toolkit afresh, and must not take a script named verify.py for it.
@@ -45,9 +46,13 @@ def beside(script: Path) -> Iterator[None]:
             _unload({_root(name) for name in new if any(_is_from(name, _source(f, name)) for f in folders)})
 
 
-def _unload(roots: Container[str]) -> dict[str, ModuleType]:
-    """Take these modules, with their submodules, out of `sys.modules`."""
-    return {name: sys.modules.pop(name) for name in list(sys.modules) if _root(name) in roots}
+def _modules(roots: set[str]) -> list[str]:
+    """Those of these modules that are loaded, with their submodules."""
+    return [name for name in list(sys.modules) if _root(name) in roots] if roots else []
+
+
+def _unload(roots: set[str]) -> dict[str, ModuleType]:
+    return {name: sys.modules.pop(name) for name in _modules(roots)}
 
 
 def _root(name: str) -> str:

@@ -3,8 +3,10 @@
 import ast
 import dis
 import inspect
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -17,7 +19,7 @@ Variables = dict[tuple[int, str], Any]  # values, by the place and the name of t
 def variables(check: Callable[[], Any]) -> Variables:
     """The outer variables that `check` and its helpers read, and do not set themselves."""
     functions = _with_helpers(check)
-    written = {s.argval for f in functions for s in _instructions(f.__code__) if s.opname == "STORE_GLOBAL"}
+    written = {name for f in functions for name in _operands(f.__code__)["STORE_GLOBAL"]}
     return {key: value for f in functions for key, value in _read(f).items() if key[1] not in written}
 
 
@@ -43,13 +45,17 @@ def refuse_dropped_verdicts(check: Callable[[], Any]) -> None:
                 raise InputError(f"the verdict of {name} in line {line} is not used. Put yield or return before it.")
 
 
-def _lone_calls(function: FunctionType) -> Iterator[tuple[str, int]]:
-    with suppress(OSError, SyntaxError):  # it has no source, or is a lambda in a longer statement
+@lru_cache(1024)
+def _lone_calls(function: FunctionType) -> list[tuple[str, int]]:
+    """What each statement that is only a call calls, and its line."""
+    try:
         lines, first = inspect.getsourcelines(function)
         block = ["if True:\n"] * lines[0][0].isspace()
-        for node in ast.walk(ast.parse("".join(block + lines))):
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-                yield ast.unparse(node.value.func), first + node.lineno - 1 - len(block)
+        nodes = ast.walk(ast.parse("".join(block + lines)))
+    except (OSError, SyntaxError):  # it has no source, or is a lambda in a longer statement
+        return []
+    calls = (node.value for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call))
+    return [(ast.unparse(call.func), first + call.lineno - 1 - len(block)) for call in calls]
 
 
 def _with_helpers(check: Callable[[], Any]) -> list[FunctionType]:
@@ -64,18 +70,21 @@ def _with_helpers(check: Callable[[], Any]) -> list[FunctionType]:
 
 
 def _read(function: FunctionType) -> Variables:
-    names, steps = function.__globals__, list(_instructions(function.__code__))
-    read = [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval in names]
-    found = {(id(names), name): names[name] for name in read}
+    names, operands = function.__globals__, _operands(function.__code__)
+    found = {(id(names), name): names[name] for name in operands["LOAD_GLOBAL"] if name in names}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
-        if not any(step.opname == "STORE_DEREF" and step.argval == name for step in steps):
+        if name not in operands["STORE_DEREF"]:
             with suppress(ValueError):  # it has no value yet
                 found[id(cell), name] = cell.cell_contents
     return found
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+@lru_cache(1024)
+def _operands(code: CodeType) -> defaultdict[str, list[Any]]:
+    """For each kind of instruction in the code and in its inner functions, what it is applied to."""
+    found, codes = defaultdict(list), [code]
+    for inner in codes:  # which grows
+        codes += [constant for constant in inner.co_consts if isinstance(constant, CodeType)]
+        for step in dis.get_instructions(inner):
+            found[step.opname].append(step.argval)
+    return found

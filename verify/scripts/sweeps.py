@@ -12,7 +12,7 @@ from chains.core.states import listed, spell
 from chains.errors import InputError, TooLarge, Undecided
 from chains.work import limits, progress
 from verify.report.exhibits import table
-from verify.scripts.workers import results
+from verify.scripts.workers import in_order
 from verify.verdict import Verdict
 
 
@@ -35,7 +35,7 @@ def sweep(check: Callable[..., Verdict], cases: Iterable[Any], workers: int | No
     if not every:
         raise InputError("there are no cases, so there is nothing to check.")
     job, found = partial(_checked, check, _needs_several(check)), []
-    with closing(results(job, every, None if workers is None else whole(workers, "workers", 1))) as verdicts:
+    with closing(in_order(job, every, None if workers is None else whole(workers, "workers", 1))) as verdicts:
         for case, verdict in zip(every, verdicts):
             found.append((case, verdict))
             progress("Sweeping", len(found), len(every))
@@ -77,23 +77,28 @@ def _combined(found: list[tuple[Any, Verdict]], total: int) -> Verdict:
     case, last = found[-1]
     if last.status in ("refuted", "rejected"):
         place = f"case {len(found):,} of {total:,}" + f", with {len(open_):,} before it not settled" * bool(open_)
-        reason, witness = (
-            f"The first to fail is {_named(case)} ({place}): {last.reason}",
-            {**(last.witness or {}), "case": case},
-        )
+        reason = f"The first to fail is {_named(case)} ({place}): {last.reason}"
+        witness = {**(last.witness or {}), "case": case}
         return Verdict(last.status, reason, "", witness, [*last.exhibits, *exhibits], notes, **values)
-    covers = (
-        f"only {_named(case)}"
-        if total == 1
-        else f"only these {total:,} cases, from {_spelt(found[0][0])} to {_spelt(case)}"
-    )
     if open_:
         reason = f"No case fails, but {len(open_):,} of {total:,} could not be settled, first {_named(open_[0][0])}."
         return Verdict("undecided", reason, "", None, exhibits, notes, **values)
-    covers += f"; in the last, {last.covers}" * bool(last.covers)
+    covers = _covered([case for case, _ in found]) + f"; in the last, {last.covers}" * bool(last.covers)
     if any(verdict.status == "consistent" for _, verdict in found):
         return Verdict("consistent", "No case is rejected; each test has its own level.", covers, notes=notes, **values)
     return Verdict("proved", "It holds in every case.", covers, notes=notes, **values)
+
+
+def _covered(cases: list[Any]) -> str:
+    """The cases in words that claim no others: "from 2 to 4" only if 3 is among them."""
+    first, last, count = cases[0], cases[-1], len(cases)
+    if count == 1:
+        return f"only {_named(first)}"
+    if count > 2 and all(type(case) is int and case == first + i for i, case in enumerate(cases)):
+        return f"only these {count:,} cases, from {first} to {last}"
+    if count <= 6 and len(each := f"{', '.join(map(_spelt, cases[:-1]))} and {_spelt(last)}") <= 80:
+        return f"only the cases {each}"
+    return f"only these {count:,} cases, first {_spelt(first)} and last {_spelt(last)}"
 
 
 def _named(case: Any) -> str:
@@ -106,7 +111,6 @@ def _spelt(case: Any) -> str:
     if not hasattr(case, "adj"):
         return spell(case)
     edges = [f"{spell(u)}-{spell(v)}" for u, v in islice(case.edges(), 22)]
-    listing = (
-        f"the edge{'s' * (len(edges) > 1)} {', '.join(edges[:21])}{', ...' * (len(edges) > 21)}" if edges else "no edge"
-    )
+    some = ", ".join(edges[:21]) + ", ..." * (len(edges) > 21)
+    listing = f"the edge{'s' * (len(edges) > 1)} {some}" if edges else "no edge"
     return f"the graph on {len(case):,} {'vertex' if len(case) == 1 else 'vertices'} with {listing}"

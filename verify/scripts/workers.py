@@ -15,9 +15,10 @@ from chains.work import limits
 
 _PATIENCE = 2.0  # seconds of work that pay for starting workers
 _CACHED = type(cache(len))
+_EVERYWHERE = {"chains", "verify", *sys.stdlib_module_names}
 
 
-def results(job: Callable[[Any], Any], cases: Sequence[Any], workers: int | None) -> Generator[Any, None, None]:
+def in_order(job: Callable[[Any], Any], cases: Sequence[Any], workers: int | None) -> Generator[Any, None, None]:
     """`job(case)` for each case, in order, and only as far as they are asked for.
 
     What a worker cannot receive, finish or send back is done again here. So neither the results nor the
@@ -94,12 +95,7 @@ def _cached(function: Callable[..., Any], settings: dict[str, Any]) -> Any:
 def _own_modules() -> Iterator[ModuleType]:
     """All but Python's, couplecheck's and those that are installed."""
     for name, module in sys.modules.copy().items():
-        package = name.partition(".")[0]
-        if (
-            type(module) is ModuleType
-            and package not in sys.stdlib_module_names
-            and package not in ("chains", "verify")
-        ):
+        if type(module) is ModuleType and name.partition(".")[0] not in _EVERYWHERE:
             path = vars(module).get("__file__") or ""
             if module.__name__ == name and (name == "__main__" or (path and "-packages" not in path)):
                 yield module
