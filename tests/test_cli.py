@@ -1,6 +1,7 @@
 """The command, as its users call it."""
 
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -260,6 +261,13 @@ def test_bad_input_is_named(line, message):
 def test_an_output_never_replaces_an_input(line, option):
     assert "already reads" in refusal(f"{line} {option} ./weather.csv")
     assert Path("weather.csv").read_text() == FILES["weather.csv"]
+
+
+def test_the_default_table_of_a_dense_chain_ends_once_it_has_mixed():
+    rng = random.Random(0)
+    Path("dense.csv").write_text("\n".join(",".join(str(rng.randint(1, 99)) for _ in range(101)) for _ in range(101)))
+    found = answers("dense.csv --normalize")
+    assert (found["mixing_time"], found["distances"]["times"]) == (2, [0, 1, 2, 3])
 
 
 def test_normalize_and_transpose_reach_the_reader():

@@ -61,6 +61,24 @@ def test_names_are_as_typed_in_the_pdf():
     assert compiled(report_tex(report_on(NAMES))) == pdf
 
 
+def test_a_report_fits_its_terminal_and_loses_nothing(capsys, monkeypatch):
+    report = report_on(NAMES)
+    names = [f"column{j}" for j in range(20)]
+    report.sections[0].items.append(verify.table(["t", *names], [[t, *range(20)] for t in (77, 88)], "word " * 40))
+    emit(report)
+    piped = capsys.readouterr().out
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("NO_COLOR", "1")
+    emit(report)
+    lines = capsys.readouterr().out.splitlines()
+    assert max(map(len, lines)) <= 60 < max(map(len, piped.splitlines()))
+    rows = [line.split() for line in lines]
+    assert [name for row in rows if "column" in str(row) for name in row[1:]] == names
+    assert [int(cell) for row in rows if row[:1] == ["88"] for cell in row[1:]] == list(range(20))
+    assert " ".join(lines).split().count("word") == 40
+
+
 def test_a_name_cannot_steer_the_terminal_or_pass_for_mathematics(capsys):
     report = report_on(["\x1b[2J\x9b", "a\nproved: b\u202e", "\ufdd0\\input{x}\ufdd1\ud800"])
     emit(report)

@@ -180,10 +180,11 @@ def _working(limit: Sequence[str]) -> Iterator[None]:
 
 def _complain(error: Exception) -> int:
     """Print an error, and return its exit status."""
+    from verify.report.terminal import folded
     from verify.report.text import line
 
-    message = "\n".join(map(line, (str(error) or "out of memory.").split("\n")))
-    print(f"couplecheck: {message}", file=sys.stderr)
+    for text in f"couplecheck: {str(error) or 'out of memory.'}".split("\n"):
+        print(folded(line(text)), file=sys.stderr)
     return UNDECIDED if isinstance(error, Undecided) else BAD_INPUT
 
 

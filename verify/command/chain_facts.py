@@ -105,8 +105,8 @@ def converge(found: Findings, chain: Chain, start: Law | None, horizon: int | No
     if mixing is None and horizon is None and start is None and by_theorem(chain):
         return  # so large that the first few values cost much, and are all nearly 1
     origin = None if start is None else _start(start)
-    size = 0 if chain.reduction and not isinstance(origin, Law) else len(chain.states)
-    times = found.times(horizon, size, [] if mixing in (None, inf) else [mixing, mixing * 3 // 2])
+    listed = None if chain.reduction and not isinstance(origin, Law) else chain
+    times = found.times(horizon, listed, [] if mixing in (None, inf) else [mixing, mixing * 3 // 2])
     asked = horizon is not None or start is not None
     found.section(title := f"The distance to stationarity{_from(start)}")
     if not has_distance(found, chain, times, asked):

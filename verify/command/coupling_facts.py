@@ -50,7 +50,7 @@ def compare(
     """Add d(t) beside the bound from each of these couplings, whose marginals are right."""
     couplings = [coupling for coupling, _ in judged]
     bounds = [steps // chain.unit for _, answers in judged if (steps := answers.get("mixing_bound"))]
-    times = found.times(horizon, len(chain.states), [mixing, *bounds])
+    times = found.times(horizon, chain, [mixing, *bounds])
     found.section("The distance to stationarity, and its bound")
     if not has_distance(found, chain, times, asked=horizon is not None):
         return

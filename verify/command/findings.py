@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from math import inf
+from math import inf, isqrt
 from pathlib import Path
 from typing import Any, TypeVar
 
+from chains.core.chain import Chain
 from chains.core.parts import results
 from chains.errors import NeedsValue, TooLarge, Undecided
 from verify.report.document import Fact, Report, Section
 from verify.verdict import Verdict
 
 T = TypeVar("T")
-
-# Up to this many states, exact values are cheap up to this time. A theorem lists no states.
-_REACH = ((0, 3000), (30, 500), (300, 120), (6000, 40), (inf, 10))
 
 
 @dataclass
@@ -75,17 +73,30 @@ class Findings:
             self.add(Fact(name, answer))
         return answer
 
-    def times(self, horizon: int | None, states: int, marks: Iterable[Any]) -> list[int]:
-        """The times to tabulate: all up to a `horizon`; by default a dozen that reach the `marks`, if that is cheap."""
-        if horizon is None and self.parameters:  # formulas grow quickly with t, and fall into many cases
-            return [0, 1, 2] if len(self.parameters) == 1 else []
+    def times(self, horizon: int | None, listed: Chain | None, marks: Iterable[Any]) -> list[int]:
+        """The times to tabulate: all up to a `horizon`; by default a dozen that reach the `marks`, if that is cheap.
+
+        `listed` is the chain, unless a theorem gives its distances.
+        """
         if horizon is not None:
             return list(range(horizon + 1))
-        reach = next(t for most, t in _REACH if states <= most)
+        if self.parameters:  # formulas grow quickly with t, and fall into many cases
+            return [0, 1, 2] if len(self.parameters) == 1 else []
+        reach = _reach(listed) if listed is not None else 3000
         near = [int(mark) for mark in marks if mark is not None and mark <= reach]
-        last = max([10, *near])
+        # Once a chain has mixed, floats cannot tell the worst start, and every start is followed exactly.
+        least = 2 if near and listed is not None and len(listed.states) > 100 else 10
+        last = max([min(least, reach), *near])
         stride = next(stride for stride in (1, 2, 5, 10, 20, 50, 100, 200, 500) if last <= 12 * stride)
         return sorted({1, *near, *range(0, last + stride, stride)})
+
+
+def _reach(chain: Chain) -> int:
+    """The last time at which exact values are cheap. Each step adds the digits of the common denominator."""
+    matrix = chain.matrix()
+    by_states = next(t for most, t in ((30, 500), (300, 120), (6000, 40), (inf, 10)) if matrix.size <= most)
+    by_digits = 64 * isqrt(10**9 // matrix.entries) // matrix.scale.bit_length()
+    return max(1, min(by_states, by_digits))
 
 
 def known(**answers: Any) -> dict[str, Any]:

@@ -22,7 +22,7 @@ def catalogue(as_json: bool) -> str:
         lines += [f"      {key}: {', '.join(family[key])}" for key in ("also takes", "couplings") if family[key]]
     lines += ["", "Couplings of any chain: --coupling NAME, FILE.py, FILE.py:NAME or FILE.csv"]
     lines += [f"  {name:<13}{summary}" for name, summary in GENERAL.items()]
-    lines += ["", "Couplers: --coupling FLOW+COUPLER+COUPLER..., where FLOW is doeblin if it is left out"]
+    lines += ["", "Couplers: --coupling FLOW+COUPLER+COUPLER...; left out, FLOW is doeblin"]
     lines += [f"  {example}" for example in COUPLERS.values()]
     lines += ["", "Graphs: graph=NAME, or edges such as graph=0-1,1-2", f"  {' '.join(list(GRAPHS)[:5])}"]
     lines += [f"  {' '.join(list(GRAPHS)[5:])}", "", "Limits: --limit NAME=N"]

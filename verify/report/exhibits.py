@@ -1,7 +1,7 @@
 """Tables and figures: what they hold. The other modules here draw them."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -129,3 +129,14 @@ def law_table(law: Mapping[Any, Any], caption: str = "") -> Table:
 def abridged(items: Sequence[Any], most: int) -> list[Any]:
     """At most `most` of the items: if there are more, `...` stands for those left out of the middle."""
     return list(items) if len(items) <= most else [*items[: most - 4], ..., *items[-3:]]
+
+
+def column_blocks(columns: list[Any], span: Callable[[list[Any]], float], room: float) -> Iterator[list[Any]]:
+    """Runs of columns whose `span` is within `room`, each led by the first column."""
+    block = columns[:2]
+    for column in columns[2:]:
+        if span([*block, column]) > room:
+            yield block
+            block = columns[:1]
+        block = [*block, column]
+    yield block

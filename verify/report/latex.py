@@ -63,10 +63,8 @@ def fragment_tex(exhibit: Table | Figure) -> str:
         exhibit = plotted(exhibit)
         body, needs = axis_tex(exhibit), "Needs the package pgfplots."
     else:
-        body, needs = (
-            tabulars(exhibit, None)[0],
-            "Uses booktabs and graphicx if they are loaded; formulas need amsmath.",
-        )
+        (body,) = tabulars(exhibit, None)
+        needs = "Uses booktabs and graphicx if they are loaded; formulas need amsmath."
     caption = rf"\par\smallskip{{\small {prose_tex(exhibit.caption)}\par}}" * bool(exhibit.caption)
     return _FRAGMENT.substitute(needs=needs, body=body, caption=caption)
 
@@ -101,10 +99,9 @@ def _pieces(item: Any, said: set[str]) -> Iterator[str | _Boxes]:
     elif isinstance(item, Chain | Coupling):
         yield from _matrix(item)
     elif isinstance(item, Mapping):
-        yield _Boxes(tabulars(law_table(item), 24), f"It has {len(item):,} states." * (len(item) > 24))
+        yield _law(item, "")
     elif isinstance(item, Fact) and isinstance(item.value, Mapping):
-        more = f" It has {len(item.value):,} states." * (len(item.value) > 24)
-        yield _Boxes(tabulars(law_table(item.value), 24), f"The {item.name}.{more}")
+        yield _law(item.value, f"The {item.name}.")
     elif isinstance(item, Fact):
         yield rf"\ccfact{{{prose_tex(item.name)}}}{{{inline_tex(item.value)}}}"
         if [p.plain for p in parameters_of(item.value)] == [None]:
@@ -115,6 +112,11 @@ def _pieces(item: Any, said: set[str]) -> Iterator[str | _Boxes]:
                 yield from _pieces(figure({item.name: item.value}, log=steep), said)
     elif isinstance(item, str):
         yield f"\n{_paragraphs(item)}\n"
+
+
+def _law(law: Mapping[Any, Any], caption: str) -> _Boxes:
+    more = f" It has {len(law):,} states." * (len(law) > 24)
+    return _Boxes(tabulars(law_table(law), 24), (caption + more).lstrip())
 
 
 def _matrix(source: Chain | Coupling) -> Iterator[_Boxes]:

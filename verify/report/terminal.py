@@ -1,6 +1,9 @@
 """Verdicts, tables and reports as plain text."""
 
 import re
+import shutil
+import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
@@ -10,7 +13,7 @@ from chains.core.states import spell
 from chains.formats.escapes import clipped
 from chains.formats.mathematics import is_formula, is_rational
 from verify.report.document import STATISTICAL, Fact, Report, Section
-from verify.report.exhibits import Table, abridged, law_table
+from verify.report.exhibits import Table, abridged, column_blocks, law_table
 from verify.report.text import line, width
 from verify.verdict import Verdict
 
@@ -48,19 +51,29 @@ def decimal_beside(value: Any) -> str:
 
 
 def table_lines(table: Table, most: int = 60) -> list[str]:
-    """Where the table would be too wide, its longest fractions give way to their decimals."""
+    """Where the table would be too wide, its longest fractions give way to their decimals.
+
+    If that is not enough for a terminal, it is cut into blocks of columns.
+    """
     columns = [[(value_text(name), "")] for name in table.columns]
     for row in abridged(table.rows, most):
         cells = [[("...", "")]] * len(columns) if row is ... else [_cell(value, table.decimals) for value in row]
         for parts in zip_longest(*cells, fillvalue=("", "")):
             for column, part in zip(columns, parts):
                 column.append(part)
+    room = screen - 4 if (screen := _screen()) else 90  # a report indents its tables
     for longest in (200, 41, 21, 13, 7):
-        lines = ["  ".join(row).rstrip() for row in zip(*(_aligned(column, longest) for column in columns))]
-        if max(map(width, lines)) <= 90:
+        aligned = [_aligned(column, longest) for column in columns]
+        if _span(aligned) <= room:
             break
+    blocks = column_blocks(aligned, _span, room) if screen else [aligned]
+    lines = ["  ".join(row).rstrip() for block in blocks for row in zip(*block)]
     left_out = [f"({len(table.rows):,} rows in all)"] * (len(table.rows) > most)
     return [line(table.caption)] * bool(table.caption) + lines + left_out
+
+
+def _span(columns: list[list[str]]) -> int:
+    return sum(width(column[0]) + 2 for column in columns) - 2
 
 
 def _cell(value: Any, decimals: bool) -> list[tuple[str, str]]:
@@ -90,7 +103,7 @@ def verdict_lines(verdict: Verdict, tables: bool = True) -> Iterator[str]:
 
 def verdict_text(verdict: Verdict) -> str:
     """The reason, the witness, what the verdict covers, its notes and its tables."""
-    return "\n".join(verdict_lines(verdict))
+    return "\n".join(map(folded, verdict_lines(verdict)))
 
 
 def failure_lines(claim: Section) -> Iterator[str]:
@@ -109,19 +122,33 @@ def report_text(report: Report, colour: bool = False) -> str:
     def paint(text: str, code: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if colour else text
 
-    lines, heading = [paint(line(report.title), "1"), *(f"Note: {line(note)}" for note in report.notes)], None
+    lines, heading = [paint(line(report.title), "1"), *(folded(f"Note: {line(note)}") for note in report.notes)], None
     for section in report.sections:
         if section.heading and section.heading is not heading:
             lines += ["", paint(line((heading := section.heading).title), "1")]
         if section.expect:
             label = f"{'FAILED: ' * (section.exit_status == 1)}{section.outcome}"
-            lines.append(f"  {paint(label.ljust(9), _COLOURS[section.exit_status])}  {line(section.title)}")
-            lines += _indented(failure_lines(section), 6)
+            text = folded(f"  {label:<9}  {line(section.title)}", 11)
+            lines.append(text.replace(label, paint(label, _COLOURS[section.exit_status]), 1))
+            lines += map(folded, _indented(failure_lines(section), 6))
         elif body := [text for item in section.items for text in _item_lines(item, report.notes)]:
-            lines += ["", paint(line(section.title), "1"), *_indented(body)]
+            lines += ["", paint(line(section.title), "1"), *map(folded, _indented(body))]
     if report.of_claims:
-        lines += ["", paint(report.tally, _COLOURS[report.exit_status])]
+        lines += ["", paint(folded(report.tally), _COLOURS[report.exit_status])]
     return "\n".join(lines)
+
+
+def folded(text: str, hang: int = 4) -> str:
+    """In a terminal, a long line is broken between words, and goes on `hang` columns further in."""
+    if not (room := _screen()) or len(text) <= room:
+        return text
+    indent = " " * (len(text) - len(text.lstrip()) + hang)
+    return textwrap.fill(text, room, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+
+def _screen() -> int | None:
+    """The width of the terminal, if the output goes to one."""
+    return shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else None
 
 
 def _item_lines(item: Any, said: Iterable[str] = ()) -> Iterable[str]:
@@ -136,8 +163,10 @@ def _item_lines(item: Any, said: Iterable[str] = ()) -> Iterable[str]:
     if isinstance(item, Fact):
         if isinstance(item.value, Mapping):
             return [f"{line(item.name)}:", *_indented(table_lines(law_table(item.value), 24)[1:])]
-        near = decimal_beside(item.value)
-        return [f"{line(item.name)}: {value_text(item.value, 2000)}" + f"  ({near})" * bool(near)]
+        name, text, near = line(item.name), value_text(item.value, 2000), decimal_beside(item.value)
+        if _screen() and is_formula(item.value) and "; " in text:
+            return [f"{name}:", *_indented(text.split("; "))]
+        return [f"{name}: {text}" + f"  ({near})" * bool(near)]
     return _lines(item) if isinstance(item, str) else []
 
 

@@ -49,9 +49,8 @@ def _plot(curve: Curve, colour: int, in_legend: bool) -> str:
     if curve.style == "points":
         options.append(f"only marks, mark=*, mark size={1.3 if len(curve.points) <= 100 else 0.25}pt")
     else:
-        options += ["mark=*, mark size=1.1pt" if is_marked(curve) else "no marks"] + ["const plot"] * (
-            curve.style == "steps"
-        )
+        options.append("mark=*, mark size=1.1pt" if is_marked(curve) else "no marks")
+        options += ["const plot"] * (curve.style == "steps")
     points = [f"({x:.7g},{y:.6g})" for x, y in curve.points]
     lines = "\n  ".join(" ".join(points[i : i + 6]) for i in range(0, len(points), 6))
     plot = rf"\addplot[{', '.join(options + ['forget plot'] * (not in_legend))}] coordinates {{{lines}}};"

@@ -9,7 +9,7 @@ from chains.core.numbers import show
 from chains.core.states import spell
 from chains.formats.escapes import clipped, math_tex, text_tex
 from chains.formats.mathematics import corner, decimal_tex, is_formula, is_number, is_rational, value_tex
-from verify.report.exhibits import Table, abridged
+from verify.report.exhibits import Table, abridged, column_blocks
 from verify.report.terminal import decimal_beside, value_text
 from verify.report.text import pieces, plain
 
@@ -59,7 +59,8 @@ def tabulars(table: Table, most: int | None = 108) -> list[str]:
     columns = [[_cell(... if row is ... or j is ... else row[j], table.decimals) for row in rows] for j in shown]
     if not most:
         return [_tabular(columns, range(1, len(rows)))]
-    return [_tabular(block, lines) for block in _across(columns) for lines in _down(block)]
+    blocks = column_blocks(columns, lambda block: sum(map(_width, block)), 1.25 * _PAGE_WIDTH)  # a block can be shrunk
+    return [_tabular(block, lines) for block in blocks for lines in _down(block)]
 
 
 def _near(value: Any) -> str:
@@ -78,12 +79,8 @@ def _cell(value: Any, decimals: bool) -> _Cell:
     if is_formula(value) or isinstance(value, float):
         tex = value_tex(value, 200)
         width = max(len(re.sub(r"\\[a-z]+|[{}^ ]", "", row)) for row in tex.split(r"\\"))
-        tex = (
-            rf"\raisebox{{0pt}}[\dimexpr\height+2pt\relax][\dimexpr\depth+2pt\relax]{{${tex}$}}"
-            if is_formula(value)
-            else f"${tex}$"
-        )
-        return _Cell(tex, width, _near(value) * decimals)
+        padded = rf"\raisebox{{0pt}}[\dimexpr\height+2pt\relax][\dimexpr\depth+2pt\relax]{{${tex}$}}"
+        return _Cell(padded if is_formula(value) else f"${tex}$", width, _near(value) * decimals)
     text = value if isinstance(value, str) else value_text(value, 300)
     return _Cell(prose_tex(text, 300), min(len(plain(text)), 300), prose=True)
 
@@ -97,26 +94,13 @@ def _width(column: list[_Cell]) -> int:
     return widest + 2 + 9 * any(cell.near for cell in column)
 
 
-def _across(columns: list[list[_Cell]]) -> Iterator[list[list[_Cell]]]:
-    """Runs of columns, each led by the first. A little too wide is fine: it is scaled."""
-    block = columns[:2]
-    for column in columns[2:]:
-        if sum(map(_width, [*block, column])) > 1.25 * _PAGE_WIDTH:
-            yield block
-            block = columns[:1]
-        block = [*block, column]
-    yield block
-
-
 def _down(columns: list[list[_Cell]]) -> Iterator[range]:
     """Runs of rows, of about equal height."""
 
     def height(cell: _Cell) -> float:
-        return (
-            math.ceil(cell.width / 40) or 1
-            if cell.prose
-            else (1 + cell.tex.count(r"\\")) * (1.5 if "frac" in cell.tex else 1)
-        )
+        if cell.prose:
+            return math.ceil(cell.width / 40) or 1
+        return (1 + cell.tex.count(r"\\")) * (1.5 if "frac" in cell.tex else 1)
 
     heights = [max(map(height, row)) for row in zip(*columns)]
     share = sum(heights) / math.ceil(sum(heights) / _PAGE_LINES)

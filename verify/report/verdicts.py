@@ -26,20 +26,23 @@ def colour(judged: Section | Verdict) -> str:
 def condensed(items: list[Any]) -> list[Any]:
     """A section's items. Verdicts that say the same become one, and a long run of them is cut short."""
     kept, counts = [], Counter[str]()
-    alike: dict[tuple[str, str], tuple[Verdict, dict[str, None]]] = {}
+    alike: dict[tuple[str, str], list[Verdict]] = {}
+    groups: list[list[Verdict]] = []
     for item in items:
         if not isinstance(item, Verdict):
             kept.append(item)
             alike.clear()
         elif (key := (item.status, item.reason)) in alike and not item.exhibits and not item.witness:
-            first, scopes = alike[key]
-            scopes[item.covers] = None
-            first.covers, first.notes = "; ".join(filter(None, scopes)), first.notes + item.notes
+            alike[key].append(item)
         else:
             counts[item.status] += 1
             if counts[item.status] <= _MOST:
                 kept.append(copy(item))
-                alike[key] = kept[-1], {item.covers: None}
+                alike[key] = [kept[-1]]
+                groups.append(alike[key])
+    for group in groups:
+        group[0].covers = "; ".join(dict.fromkeys(verdict.covers for verdict in group if verdict.covers))
+        group[0].notes = tuple(note for verdict in group for note in verdict.notes)
     more = [f"{count - _MOST:,} more {status}" for status, count in counts.items() if count > _MOST]
     return kept + [f"Not shown here: {', '.join(more)}. The JSON report has every verdict."] * bool(more)
 
