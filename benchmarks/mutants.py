@@ -28,7 +28,7 @@ from hypothesis import Phase, settings
 
 from benchmarks.faults import Fault, faults, planted
 
-LIBRARIES = ["flint", "networkx", "pandas", "rich.console", "scipy.sparse.linalg", "scipy.stats", "sympy", "typer"]
+LIBRARIES = ["click", "flint", "networkx", "pandas", "rich.console", "scipy.sparse.linalg", "scipy.stats", "sympy"]
 QUIETLY = ["--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:couplecheck"]
 
 

@@ -51,7 +51,7 @@ def right_side(Q, b):
 def test_lifting_on_both_sides_of_each_word_size(n, bits):
     rows = leaky(n, bits)
     Q, b = matrix(rows), [(-3) ** (i % 5) * 10 ** (bits % 7 * 9) * (i % 3) for i in range(n)]
-    assert solves(rows, b, lifting.lift(Q, right_side(Q, b), solving._float_solver(Q)))
+    assert solves(rows, b, lifting.lift(Q, right_side(Q, b), solving.float_solver(Q)))
 
 
 @pytest.mark.parametrize(("n", "bits"), [(260, 3), (210, 62)])
@@ -59,7 +59,7 @@ def test_lifting_with_a_sparse_factorisation(n, bits):
     rows = leaky(n, bits, terms=2)
     Q = matrix(rows)
     assert not isinstance(Q.image, np.ndarray)
-    assert solves(rows, [1] * n, lifting.lift(Q, right_side(Q, [1] * n), solving._float_solver(Q)))
+    assert solves(rows, [1] * n, lifting.lift(Q, right_side(Q, [1] * n), solving.float_solver(Q)))
 
 
 @given(st.integers(3, 14), st.integers(1, 70), st.integers(0, 45), st.integers(0, 99))
@@ -75,7 +75,7 @@ def test_any_conditioning(n, bits, stiffness, seed):
 def test_a_system_that_is_singular_in_floats(leak, terms):
     rows = leaky(12, 3, leak=leak, terms=terms)
     Q = matrix(rows)
-    approximate = solving._float_solver(Q)
+    approximate = solving.float_solver(Q)
     assert not approximate or lifting.lift(Q, Q.den, approximate) is None
     assert solves(rows, [1] * 12, solving.solve(Q, Q.den))
 
@@ -85,7 +85,7 @@ def test_a_system_that_is_singular_in_floats(leak, terms):
 def test_a_bad_float_solver_never_gives_a_wrong_answer(noise, honest_calls):
     rows, rng, calls = leaky(12, 8), np.random.default_rng(0), []
     Q = matrix(rows)
-    inverse = solving._float_solver(Q)
+    inverse = solving.float_solver(Q)
 
     def noisy(v):
         calls.append(v)
@@ -98,7 +98,7 @@ def test_a_bad_float_solver_never_gives_a_wrong_answer(noise, honest_calls):
 def test_a_simple_fraction_very_near_the_solution_is_not_taken_for_it():
     rows = [{(i + 1) % 12: F(1, 2) + F(i == 5, 10**200)} for i in range(12)]
     Q = matrix(rows)
-    assert solves(rows, [1] * 12, lifting.lift(Q, Q.den, solving._float_solver(Q)))
+    assert solves(rows, [1] * 12, lifting.lift(Q, Q.den, solving.float_solver(Q)))
 
 
 @given(st.integers(1, 3000), st.randoms(use_true_random=True))

@@ -12,8 +12,9 @@ from chains.core.states import State, spell
 from chains.draws.guards import described
 from chains.errors import InputError
 from chains.linalg import graph
-from chains.linalg.matrix import Array, over_one_denominator
-from chains.linalg.stationary import fixed_vector
+from chains.linalg.matrix import Array, Matrix, over_one_denominator
+from chains.linalg.stationary import evident_vector, rough_vector, solved_vector
+from chains.linalg.symmetry import automorphisms, preserves
 
 if TYPE_CHECKING:
     from chains.core.chain import Chain
@@ -36,13 +37,31 @@ class Structure:
     @per_part
     def stationary(self) -> tuple[Array, Any]:
         """The stationary law, as numerators and their sum."""
-        matrix, closed = self._chain.matrix(), self.classes()[0]
-        if len(closed) > 1:
-            raise InputError(f"the stationary law is not unique: the closed classes are {self.named(closed)}.")
-        recurrent, num = np.zeros(matrix.size, bool), np.zeros(matrix.size, object)
-        recurrent[closed[0]] = True
-        num[recurrent] = fixed_vector(matrix.within(recurrent))
+        matrix, evident = self._recurrent()
+        num = self._spread(solved_vector(matrix) if evident is None else evident)
         return num, num.sum()
+
+    @per_part
+    def rough_stationary(self) -> tuple[Array, float] | None:
+        """If the exact law would take a large linear system: floats, and a bound on their distance from it."""
+        matrix, evident = self._recurrent()
+        if evident is not None or not matrix.rational or matrix.size <= 20 or not (rough := rough_vector(matrix)):
+            return None
+        return self._spread(rough[0]), rough[1]
+
+    @per_part
+    def _recurrent(self) -> tuple[Matrix, Array | None]:
+        """The matrix on the one closed class, and its fixed vector if that is evident."""
+        if len(closed := self.classes()[0]) > 1:
+            raise InputError(f"the stationary law is not unique: the closed classes are {self.named(closed)}.")
+        matrix = self._chain.matrix().within(self._spread(np.ones(len(closed[0]), bool)))
+        return matrix, evident_vector(matrix)
+
+    def _spread(self, values: Array) -> Array:
+        """From values on the closed class, those on all states."""
+        spread = np.zeros(self._chain.matrix().size, values.dtype)
+        spread[self.classes()[0][0]] = values
+        return spread
 
     def named(self, groups: list[Array]) -> str:
         """Sets of positions as sets of states, shortened."""
@@ -64,6 +83,15 @@ class Structure:
         """The declared symmetries as permutations, each checked exactly to leave the matrix unchanged."""
         return [self._permutation(symmetry) for symmetry in self._chain.symmetries]
 
+    @per_part
+    def automorphisms(self) -> list[Array]:
+        """`permutations`; or if none are declared, any that a short search finds. A coupling need not respect them."""
+        matrix = self._chain.matrix()
+        if self._chain.symmetries or not matrix.rational or matrix.size < 60:
+            return self.permutations()
+        dense = isinstance(matrix.image, np.ndarray)
+        return automorphisms(matrix, rounds=matrix.size // 4 if dense else 5 * matrix.size, orbits_only=True)
+
     def _permutation(self, symmetry: Callable[[State], State]) -> Array:
         chain, name = self._chain, f"the symmetry {getattr(symmetry, '__name__', symmetry)}"
         states, index, matrix = chain.states, chain.space.index, chain.matrix()
@@ -75,7 +103,7 @@ class Structure:
             raise InputError(f"{name} takes {spell(states[moved.argmin()])} out of the state space.")
         if (hits := np.bincount(moved)).max() > 1:
             raise InputError(f"{name} takes two states to {spell(states[hits.argmax()])}.")
-        if matrix.merge(np.argsort(moved), moved).same(matrix):
+        if preserves(matrix, moved):
             return moved
         x, y = next(
             (x, y) for x in states for y, p in chain.rows[x].items() if chain.weight(symmetry(x), symmetry(y)) != p

@@ -1,19 +1,20 @@
 """A quantity that never grows with time, read off the powers of an operator: its values, and when it gets small."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpz
+from flint import fmpq, fmpz
 
 from chains.linalg.graph import orbits
 from chains.linalg.matrix import Array, Matrix
-from chains.linalg.powers import ROUNDING, UNDERFLOW, Balls, Block, Floats, Operator, exact_cost, exact_power, units
+from chains.linalg.powers import ROUNDING, UNDERFLOW, Block, Fixed, Floats, Operator, exact_cost, exact_power, units
 from chains.work import count, limits, progress
 
-_PRECISIONS = (256, 1024, 4096, 16384)  # bits, for Arb
+_PRECISIONS = (192, 768, 3072, 16384)  # bits of fixed point, beyond the leading zeros of the threshold
 
 
 class _Straddle(Exception):
@@ -32,11 +33,15 @@ class Curve(ABC):
 
     @abstractmethod
     def read(self, block: Array, den: Any) -> tuple[Array, Any]:
-        """The readings of `block / den`, exact or balls: numerators with a column for each, and a denominator."""
+        """The readings of `block / den`: numerators with a column for each, and a denominator."""
 
     @abstractmethod
     def enclose(self, block: Block) -> tuple[Array, Array]:
         """Bounds from below and above on the largest reading of each column of floats."""
+
+    def sharpen(self) -> bool:
+        """Make `enclose` narrower from now on, if that can be done."""
+        return False
 
     @cached_property
     def basis(self) -> Array:
@@ -72,6 +77,11 @@ class Curve(ABC):
             now = t
         return found
 
+    def worst(self, t: int) -> int:
+        """Which reading is the largest at time t, where each column has one."""
+        columns = np.flatnonzero(self._last_contention([t]) >= 0)
+        return int(columns[0]) if len(columns) == 1 else self.values([t])[0][1]
+
     def _last_contention(self, times: Sequence[int]) -> Array:
         """For each column, the last of these times at which floats cannot rule it out as the largest; or -1."""
         if self.width == 1 or not self.operator.rational or min(exact_cost(self.operator, times[-1], self.width)) < 1e6:
@@ -89,55 +99,54 @@ class Curve(ABC):
 
     def first_time(self, threshold: fmpq) -> int:
         """The first t at which the value is at most `threshold`. There must be one."""
-        for precision in (0, *_PRECISIONS):
-            try:
-                if precision:
-                    with ctx.workprec(precision):
-                        num, den = self.first(columns := np.arange(self.width))
-                        batch = columns, Block(num * (1 / arb(den)))
-                        return self._search(Balls(self.operator), *batch, 0, threshold, precision)
-                t = 0
-                for columns, block in self._batches():
-                    if not self._floats.dense:
-                        limits.allow("operations", t * self.operator.entries * self.width, "operations for all starts")
-                    t = self._search(self._floats, columns, _advance(self._floats, block, t), t, threshold, 0)
-                return t
-            except _Straddle:
-                continue
+        with suppress(_Straddle):
+            t = 0
+            for columns, block in self._batches():
+                if not self._floats.dense:
+                    limits.allow("operations", t * self.operator.entries * self.width, "operations for all starts")
+                t = self._search(self._floats, columns, _advance(self._floats, block, t), t, threshold)
+            return t
+        for bits in _precisions(threshold):
+            with suppress(_Straddle):
+                powers, columns = Fixed(self.operator, bits), np.arange(self.width)
+                return self._search(powers, columns, powers.block(*self.first(columns)), 0, threshold)
         raise AssertionError("the last precision never straddles")
 
-    def _search(self, powers: Floats | Balls, columns: Array, block: Block, t: int, threshold: fmpq, bits: int) -> int:
+    def _search(self, powers: Floats | Fixed, columns: Array, block: Block, t: int, threshold: fmpq) -> int:
         """The first time from t on at which these columns are all at most the threshold: double, then bisect."""
-        above = self._above(columns, block, t, threshold, bits)
-        if not above.any():
+        still_above = partial(self._above, threshold, powers.bits if isinstance(powers, Fixed) else 0)
+        if not (above := still_above(columns, block, t)).any():
             return t
         if t:
             columns, block = columns[above], block.columns(above)
         j, since = 0, t
-        while self._above(columns, later := powers.leap(block, j), t + 2**j, threshold, bits).any():
+        while still_above(columns, later := powers.leap(block, j), t + 2**j).any():
             block, t = later, t + 2**j
             j = (t - since).bit_length() - 1
             progress("Doubling the time", j)
         for k in reversed(range(j)):
-            if (above := self._above(columns, later := powers.leap(block, k), t + 2**k, threshold, bits)).any():
+            if (above := still_above(columns, later := powers.leap(block, k), t + 2**k)).any():
                 columns, block, t = columns[above], later.columns(above), t + 2**k
         return t + 1
 
-    def _above(self, columns: Array, block: Block, t: int, threshold: fmpq, bits: int) -> Array:
+    def _above(self, threshold: fmpq, bits: int, columns: Array, block: Block, t: int) -> Array:
         """Columns that may be above the threshold at time t. If there are any, one certainly is."""
         if bits:
-            readings, divisor = self.read(block.values, 1)
-            excess = readings * threshold.q - threshold.p * divisor
-            surely, maybe = (excess > 0).any(axis=0), ~(excess <= 0).all(axis=0)
+            readings, divisor = self.read(block.values, one := fmpz(1) << bits)
+            excess, slack = readings.max(axis=0) * (fmpq(1) / divisor) - threshold, fmpq(block.error, one)
+            surely, maybe = excess > slack, excess > -slack
         else:
             (low, high), level = self.enclose(block), float(threshold)
             surely, maybe = low > level * (1 + 2 * ROUNDING), ~(high < level * (1 - 2 * ROUNDING))
         if surely.any() or not maybe.any():
             return maybe
-        in_balls = self.operator.size**3 * (t.bit_length() + 1) * max(bits, 64) + 10_000_000
-        if bits != _PRECISIONS[-1] and in_balls < 4 * min(exact_cost(self.operator, t, int(maybe.sum()))):
-            limits.allow("operations", in_balls, "operations to settle a near tie")
-            raise _Straddle
+        if not bits and self.sharpen():
+            return self._above(threshold, bits, columns, block, t)
+        if finer := [more for more in _precisions(threshold) if more > bits]:
+            cost = self.operator.size**3 * (t.bit_length() + 1) * finer[0] // 8 + 10_000_000
+            if cost < min(exact_cost(self.operator, t, int(maybe.sum()))):
+                limits.allow("operations", cost, "operations to settle a near tie")
+                raise _Straddle
         num, den = self.first(columns[maybe])
         readings, divisor = self.read(exact_power(self.operator, num, t), den * fmpz(self.operator.scale) ** t)
         maybe[maybe.copy()] = (readings * threshold.q > threshold.p * divisor).any(axis=0)
@@ -145,13 +154,21 @@ class Curve(ABC):
 
 
 class Distances(Curve):
-    """Half the L1 distance from each column to a target. Columns start as the `basis`, or as one given law."""
+    """Half the L1 distance from each column to a target. Columns start as the `basis`, or as one given law.
+
+    Given `rough` floats within a known distance of the target, the exact one is asked for only if they do not suffice.
+    """
 
     def __init__(
-        self, operator: Operator, target: tuple[Array, Any], permutations: list[Array], law: tuple[Array, Any] | None
+        self,
+        operator: Operator,
+        target: Callable[[], tuple[Array, Any]],
+        permutations: list[Array],
+        law: tuple[Array, Any] | None = None,
+        rough: tuple[Array, float] | None = None,
     ) -> None:
         super().__init__(operator, 1, permutations)
-        self._target, self._law = target, law
+        self._target, self._law, self._rough = (target if callable(target) else lambda: target), law, rough
         self.width = 1 if law else len(self.basis)
 
     def first(self, columns: Array) -> tuple[Array, Any]:
@@ -167,19 +184,23 @@ class Distances(Curve):
         return Block(units(self.operator.size, self.basis[columns], float))
 
     def read(self, block: Array, den: Any) -> tuple[Array, Any]:
-        num, common = self._target
+        num, common = self._target()
         return abs(block * common - (num * den)[:, None]).sum(axis=0, keepdims=True), 2 * den * common
 
     @cached_property
-    def _target_floats(self) -> Array:
-        common = int(self._target[1])
-        return np.array([[int(value) / common] for value in self._target[0]])
+    def _rounded(self) -> tuple[Array, float]:
+        num, common = self._target()
+        return np.array([int(value) / int(common) for value in num]), 0.0
+
+    def sharpen(self) -> bool:
+        rough, self._rough = self._rough, None
+        return rough is not None
 
     def enclose(self, block: Block) -> tuple[Array, Array]:
-        gaps = block.values - self._target_floats
+        target, error = self._rough or self._rounded
+        gaps = block.values - target[:, None]
         value = np.abs(gaps, out=gaps).sum(axis=0) / 2
-        slack = block.error + (self.operator.size + 4) * ROUNDING
-        return _widened(value, slack)
+        return _widened(value, block.error + error + (self.operator.size + 4) * ROUNDING)
 
 
 class Masses(Curve):
@@ -199,6 +220,10 @@ class Masses(Curve):
         value = (self._starts.image @ block.values).max(axis=0)
         error = 2 * block.error + (self._starts.terms + 5) * ROUNDING
         return _widened(value, error * value + UNDERFLOW if error < np.inf else error)
+
+
+def _precisions(threshold: fmpq) -> list[int]:
+    return [bits + threshold.q.bit_length() - threshold.p.bit_length() for bits in _PRECISIONS]
 
 
 def _widened(value: Array, slack: Any) -> tuple[Array, Array]:

@@ -1,5 +1,7 @@
 """Merging rows that behave alike. A hash guesses the partition; it is used only if it checks exactly."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from chains.linalg.matrix import Array, Matrix, objects, over_one_denominator, wrapped
@@ -32,21 +34,26 @@ def quotient(matrix: Matrix, block: Array) -> tuple[Matrix, int | None]:
 
 
 def _guess(matrix: Matrix) -> Array:
-    """Colour refinement on 64-bit hashes: a row's next colour mixes its own with the mass it puts on each."""
-    weights = matrix.grid(_residues(matrix))
-    colour, colours, rounds = np.ones(matrix.size, np.uint64), 1, 0
-    while rounds * (matrix.entries + 1000) < _EFFORT:
+    """The blocks of the colours that settle, when a row's next colour depends on the mass that it puts on each."""
+    weights, rounds = matrix.grid(_residues(matrix)), _EFFORT // (matrix.entries + 1000)
+    colour = refined(np.ones(matrix.size, np.uint64), weights.__matmul__, rounds)
+    _, firsts, block = np.unique(colour, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[block]
+
+
+def refined(colour: Array, around: Callable[[Array], Array], most: float = np.inf) -> Array:
+    """Mix each 64-bit colour with what is `around` it, until no more colours split, or for about `most` rounds."""
+    colours, rounds = 0, 0
+    while rounds < most and (now := len(np.unique(colour))) not in (colours, len(colour)):
         for _ in range(burst := 1 + rounds // 4):
-            colour = colour * np.uint64(0x9E3779B97F4A7C15) + weights @ colour + np.uint64(1)
-            colour ^= colour >> np.uint64(32)
-            colour *= np.uint64(0xD6E8FEB86659FD93)
-            colour ^= colour >> np.uint64(29)
-        rounds += burst
-        _, firsts, block = np.unique(colour, return_index=True, return_inverse=True)
-        if len(firsts) in (colours, matrix.size):
-            return np.argsort(np.argsort(firsts))[block]
-        colours = len(firsts)
-    return np.arange(matrix.size)
+            colour = scrambled(colour * np.uint64(0x9E3779B97F4A7C15) + around(colour) + np.uint64(1))
+        colours, rounds = now, rounds + burst
+    return colour
+
+
+def scrambled(words: Array) -> Array:
+    words = (words ^ words >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    return words ^ words >> np.uint64(29)
 
 
 def _residues(matrix: Matrix) -> Array:

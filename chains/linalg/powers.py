@@ -1,4 +1,4 @@
-"""Powers of a non-negative operator on a block of columns: in floats with an error bound, in balls, exactly.
+"""Powers of a non-negative operator on a block of columns: in floats or fixed point with an error bound, or exactly.
 
 The operator's rows, or its columns, sum to at most 1, and the block's entries lie between 0 and 1.
 """
@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from flint import arb, arb_mat, fmpz, fmpz_mat
+from flint import fmpz, fmpz_mat, fmpz_poly
 
 from chains.linalg.matrix import Array, objects
 from chains.work import count, limits, progress
@@ -34,7 +34,7 @@ class Operator(Protocol):
 
 
 class Block(NamedTuple):
-    """Each float lies within a relative `error`, plus `UNDERFLOW`, of the truth. Balls carry their own error."""
+    """Each float lies within a relative `error`, plus `UNDERFLOW`, of the truth. For integers, see `Fixed`."""
 
     values: Array
     error: float = 0.0
@@ -118,53 +118,83 @@ class Floats:
         return spread
 
 
-class Balls:
-    """Leaps of 2^j steps in Arb's balls, at the precision in force."""
+class Fixed:
+    """Leaps of 2^j steps in integers that stand for multiples of 2^-bits, always rounded down.
 
-    def __init__(self, operator: Operator) -> None:
-        self._ones = arb_mat(operator.size, operator.size, [1] * operator.size**2)
-        self._squares = [self._levelled(arb_mat(_numerators(operator)) / arb(operator.scale))]
+    A block's `error` is in those units, and in the norm that the operator does not increase. A product is wrong
+    by at most the errors of its factors, which lie below the truth, and one more unit in each entry of a column.
+    """
 
-    def _levelled(self, matrix: Any) -> Any:
-        """Rounded to one absolute precision: Arb multiplies slowly when entries differ widely in size."""
-        return matrix + self._ones - self._ones
+    def __init__(self, operator: Operator, bits: int) -> None:
+        self._size, self.bits = operator.size, bits
+        first = self.block(_numerators(operator), operator.scale)
+        self._squares = [(fmpz_mat(first.values.tolist()), first.error)]
+
+    def block(self, num: Array, den: Any) -> Block:
+        return Block(num * (fmpz(1) << self.bits) // den, self._size)
 
     def leap(self, block: Block, j: int) -> Block:
         while len(self._squares) <= j:
-            self._squares.append(self._levelled(self._squares[-1] * self._squares[-1]))
-        return Block(_array(self._squares[j] * arb_mat(block.values.tolist())))
+            square = self._product(self._squares[-1], self._squares[-1])
+            self._squares.append((fmpz_mat(square.values.tolist()), square.error))
+        return self._product(self._squares[j], (fmpz_mat(block.values.tolist()), block.error))
+
+    def _product(self, left: tuple[Any, float], right: tuple[Any, float]) -> Block:
+        return Block(_array(left[0] * right[0]) >> self.bits, left[1] + right[1] + self._size)
 
 
-def exact_cost(operator: Operator, steps: int, width: int) -> tuple[int, int]:
-    """About how many word operations `exact_power` takes by walking, and by squaring."""
-    n, words = operator.size, 1 + steps * (operator.scale - 1).bit_length() // 64
-    walking = steps * (operator.entries * width * (60 + words // 2) + 20_000)
-    squaring = (
-        n * n * (n // 2 + 200) * (2 * words * words.bit_length() + steps.bit_length()) + 60 * n * operator.entries
-    )
-    return walking, squaring
+def exact_cost(operator: Operator, steps: int, width: int) -> tuple[int, int, int]:
+    """About how many word operations `exact_power` takes by each of its `_METHODS`."""
+    n, bits = operator.size, (operator.scale - 1).bit_length()
+    words = 1 + steps * bits // 64
+    listing, step = 60 * n * operator.entries, operator.entries * width * (60 + words // 2) + 20_000
+    squaring = listing + n * n * (n // 2 + 200) * (2 * words * words.bit_length() + steps.bit_length())
+    polynomial = listing + n**3 * (1 + n * bits // 100) + 150 * n * words * words.bit_length() + 4 * n * step
+    return steps * step, squaring, polynomial
 
 
 def exact_power(operator: Operator, block: Array, steps: int) -> Array:
     """`(scale * operator)^steps` times a block of exact numerators."""
     if not block.size:
         return block
-    walking, squaring = exact_cost(operator, steps, block.shape[1])
     limits.allow(
         "bits", block.size * steps * (operator.scale - 1).bit_length(), f"bits after {count(steps)} exact steps"
     )
-    if operator.rational and squaring < walking and set(map(type, block.flat)) <= {int, fmpz}:
-        limits.allow("operations", squaring, f"operations for {count(steps)} exact steps")
-        power, columns = _numerators(operator), fmpz_mat(block.tolist())
-        for bit in range(steps.bit_length()):
-            power = power * power if bit else power
-            columns = power * columns if steps >> bit & 1 else columns
-        return _array(columns)
-    limits.allow("operations", walking, f"operations for {count(steps)} exact steps")
+    costs = exact_cost(operator, steps, block.shape[1])
+    choice = costs.index(min(costs))
+    if choice and not (operator.rational and set(map(type, block.flat)) <= {int, fmpz}):
+        choice = 0
+    limits.allow("operations", costs[choice], f"operations for {count(steps)} exact steps")
+    return _METHODS[choice](operator, block, steps)
+
+
+def _by_walking(operator: Operator, block: Array, steps: int) -> Array:
     for step in range(steps):
         progress("Stepping exactly", step, steps)
         block = operator.step(block)
     return block
+
+
+def _by_squaring(operator: Operator, block: Array, steps: int) -> Array:
+    power, columns = fmpz_mat(_numerators(operator).tolist()), fmpz_mat(block.tolist())
+    for bit in range(steps.bit_length()):
+        power = power * power if bit else power
+        columns = power * columns if steps >> bit & 1 else columns
+    return _array(columns)
+
+
+def _by_polynomial(operator: Operator, block: Array, steps: int) -> Array:
+    """A matrix is a root of its characteristic polynomial, so x^steps may be reduced by that first."""
+    modulus, power = fmpz_mat(_numerators(operator).tolist()).charpoly(), fmpz_poly([1])
+    for bit in f"{steps:b}":
+        power = (power * power).left_shift(int(bit)) % modulus
+    total = 0 * block
+    for coefficient in reversed(power.coeffs()):
+        total = operator.step(total) + block * coefficient
+    return total
+
+
+_METHODS = _by_walking, _by_squaring, _by_polynomial
 
 
 def units(size: int, places: Array, kind: type) -> Array:
@@ -174,8 +204,8 @@ def units(size: int, places: Array, kind: type) -> Array:
     return block
 
 
-def _numerators(operator: Operator) -> Any:
-    return fmpz_mat(operator.step(units(operator.size, np.arange(operator.size), object)).tolist())
+def _numerators(operator: Operator) -> Array:
+    return operator.step(units(operator.size, np.arange(operator.size), object))
 
 
 def _array(matrix: Any) -> Array:

@@ -28,17 +28,18 @@ def solve(system: Matrix | Sandwich, rhs: Array) -> tuple[Array, Any]:
         return num, den * common
     if not system.rational or system.size <= 8 or not set(map(type, rhs)) <= {int, fmpz}:
         return _eliminate(system, rhs)
-    if (approximate := _float_solver(system)) and (solution := lift(system, rhs, approximate)):
+    if (approximate := float_solver(system)) and (solution := lift(system, rhs, approximate)):
         return solution
     return _eliminate(system, rhs) if system.entries <= 3 * system.size else _dense(system, rhs)
 
 
-def _float_solver(matrix: Matrix) -> Callable[[Array], Array] | None:
-    """An approximate inverse of I - Q; None if in floats it is singular."""
+def float_solver(matrix: Matrix) -> Callable[..., Array] | None:
+    """An approximate inverse of I - Q, or with `trans="T"` of its transpose; None if in floats it is singular."""
     n = matrix.size
     try:
         if n <= SMALL or isinstance(matrix.image, np.ndarray):
-            return np.linalg.inv(np.eye(n) - matrix.image).__matmul__
+            inverse = np.linalg.inv(np.eye(n) - matrix.image)
+            return lambda v, trans="N": v @ inverse if trans == "T" else inverse @ v
         from scipy.sparse import csgraph, eye_array, linalg
 
         system = (eye_array(n) - matrix.image).tocsc()

@@ -48,7 +48,7 @@ def distances(chain: Chain, times: Sequence[int], start: Any = None) -> list[Num
 def worst_start(chain: Chain, t: int) -> State:
     """The first state from which the distance at time t is largest."""
     curve = _curve(a_chain(chain), None)
-    return chain.states[curve.basis[curve.values([whole(t, "t")])[0][1]]]
+    return chain.states[curve.basis[curve.worst(whole(t, "t"))]]
 
 
 @numeric
@@ -86,6 +86,6 @@ def _ever_stationary(chain: Chain) -> bool:
 
 def _curve(chain: Chain, start: Any) -> Distances:
     operator, structure = Transposed(chain.matrix()), chain.structure
-    if start is None:
-        return Distances(operator, structure.stationary(), structure.permutations(), None)
-    return Distances(operator, structure.stationary(), [], structure.vector(chain.initial(start)))
+    if start is not None:
+        return Distances(operator, structure.stationary, [], structure.vector(chain.initial(start)))
+    return Distances(operator, structure.stationary, structure.automorphisms(), rough=structure.rough_stationary())
