@@ -15,6 +15,7 @@ from hypothesis import given, strategies as st
 import chains
 import verify
 from chains import InputError, TooLarge
+from chains.formats.listing import Listing
 
 DATA = Path(__file__).parent / "data"
 R3 = [[F(1, 2), F(1, 3), F(1, 6)], [F(1, 4), F(1, 4), F(1, 2)], [F(1, 6), F(1, 2), F(1, 3)]]
@@ -443,6 +444,25 @@ def test_limits(read, monkeypatch):
     for content in ("1" + " " * 10_000, workbook(P=[[1]])):  # the workbook is smaller until it is unpacked
         with pytest.raises(TooLarge, match="file_bytes"):
             read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "from,to,p\n" + "".join(f"{i},{(i + 1) % 900},1\n\n# so\n" for i in range(900)),
+        (",".join(["1/30"] * 30) + "\n") * 30,
+        npy(np.eye(900)),
+        "@type: DTMC\n@nr_states\n900\n@model\n" + "".join(f"state {i}\n0 : 1\n" for i in range(900)),
+    ],
+    ids=["edges", "matrix", "npy", "drn"],
+)
+def test_too_many_transitions_are_refused_before_they_are_read(read, content, monkeypatch):
+    monkeypatch.setattr(chains.limits, "transitions", 900)
+    assert read(content).matrix().entries == 900
+    monkeypatch.setattr(chains.limits, "transitions", 400)
+    monkeypatch.delattr(Listing, "matrix")
+    with pytest.raises(TooLarge, match="transitions"):
+        read(content)
 
 
 @pytest.mark.parametrize("path", sorted((DATA / "same").iterdir()), ids=lambda path: path.name)

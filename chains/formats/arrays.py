@@ -11,6 +11,7 @@ from chains.errors import InputError
 from chains.formats.listing import Listing, check_count, coder
 from chains.formats.source import quoted
 from chains.formats.triples import COUNT, content, triples
+from chains.work import limits
 
 
 def npy_listing(data: bytes) -> Listing:
@@ -25,6 +26,7 @@ def npy_listing(data: bytes) -> Listing:
         raise InputError(f"a transition matrix is square and not empty; this array has the shape {array.shape}.")
     if array.dtype.kind not in "biufU" or not array.itemsize:
         raise InputError(f"it holds values of type {array.dtype}, not real numbers.")
+    limits.allow("transitions", int(np.count_nonzero(array)), "transitions")
     rows, cols = np.nonzero(array)
     values, codes = np.unique(array[rows, cols], return_inverse=True)
     if array.dtype.kind == "f" and array.itemsize < 8:

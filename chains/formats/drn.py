@@ -22,6 +22,7 @@ _NAME = "// name: "
 def drn_listing(text: str) -> Listing:
     lines = enumerate(lines_of(text), 1)
     size, placeholders = _head(lines)
+    limits.allow("transitions", text.count(" : ") - len(placeholders), "transitions")
     values, cols, codes, numbers, starts = coder(), array("q"), array("q"), array("q"), array("q")
     names: dict[int, State] = {}
     members: dict[str, list[int]] = {}

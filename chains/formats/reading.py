@@ -35,7 +35,7 @@ def read(path: File, normalize: bool = False, transpose: bool = False, sheet: st
         listing = table_listing(found, notes, normalize, transpose) if isinstance(found, Grid) else found
         if normalize and isinstance(found, Grid):
             refuse_doubts(listing, found.separator)
-        del found
+        del found  # a large grid is not kept while the matrix is built
         matrix, states = listing.matrix(notes, normalize, transpose), listing.states
         space = Space(lambda: states, len(states))
         chain = Chain(space if isinstance(states, range) else space.checked(), _title(path), matrix=lambda: matrix)

@@ -101,27 +101,9 @@ def edge_listing(
         _refuse_other_order(grid.read(grid.cells[start - 1, columns]), grid.lines[start - 1])
     cells, lines = _body(grid, start, columns, notes)
     sides = len(columns) // 2
-    ends = np.r_[cells[:, columns[:sides]], cells[:, columns[sides:-1]]]
-    known: list[list[State]] = []
-    keys = np.zeros(len(ends), np.int64)
-    for side, reader in enumerate(readers or [state_of] * sides):
-        codes, names = grid.distinct(ends[:, side])
-        index: dict[State, int] = {}
-        places = np.zeros(len(names), np.int64)
-        for code, name in enumerate(names):
-            try:
-                places[code] = index.setdefault(reader(name), len(index))
-            except InputError:
-                with naming(f"line {lines[np.flatnonzero(codes == code) % len(lines)].min()}"):
-                    raise
-        known.append(list(index))
-        keys = keys * len(index) + places[codes]
-    distinct, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    ordering = np.argsort(firsts)
-    at = np.argsort(ordering)[inverse]
-    parts = np.unravel_index(distinct[ordering], [len(states) for states in known])
-    halves = [[states[i] for i in part.tolist()] for states, part in zip(known, parts)]
-    states = halves[0] if sides == 1 else list(zip(*halves))
+    ends = [cells[:, columns[side:-1:sides]].ravel("F") for side in range(sides)]  # the sources, then the targets
+    states, at = _in_order([_read(grid, *side, lines) for side in zip(ends, readers or [state_of] * sides)])
+    del ends
     rows, values = at[: len(lines)], grid.distinct(cells[:, columns[-1]])
     listing = Listing(states, rows, at[len(lines) :], *values, lines.item, noun="state" if sides == 1 else "pair")
     listing.refuse_repeats("Keep one line, with the whole probability.")
@@ -133,6 +115,32 @@ def edge_listing(
             for label in labels_in(grid.texts[code]):
                 listing.labels.setdefault(label, set()).add(states[i])
     return listing
+
+
+def _read(grid: Grid, cells: Array, reader: Callable[[str], State], lines: Array) -> tuple[list[State], Array]:
+    """The states that these cells name, and which of them is in each."""
+    codes, names = grid.distinct(cells)
+    index: dict[State, int] = {}
+    places = np.zeros(len(names), np.int32)
+    for code, name in enumerate(names):
+        try:
+            places[code] = index.setdefault(reader(name), len(index))
+        except InputError:
+            with naming(f"line {lines[np.flatnonzero(codes == code) % len(lines)].min()}"):
+                raise
+    return list(index), places[codes]
+
+
+def _in_order(sides: list[tuple[list[State], Array]]) -> tuple[list[State], Array]:
+    """The states of one side, or the pairs of two, numbered afresh in the order in which they first appear."""
+    states, at = sides[0]
+    for others, beside in sides[1:]:
+        pairs, at = np.unique(at.astype(np.int64) * len(others) + beside, return_inverse=True)
+        states = [(states[pair // len(others)], others[pair % len(others)]) for pair in pairs.tolist()]
+    firsts = np.full(len(states), len(at))
+    np.minimum.at(firsts, at, np.arange(len(at)))
+    ordering = np.argsort(firsts)
+    return [states[i] for i in ordering.tolist()], np.argsort(ordering)[at]
 
 
 def _misspelt(listing: Listing) -> dict[int, str]:

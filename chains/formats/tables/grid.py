@@ -76,7 +76,7 @@ class Grid:
     def distinct(self, codes: Array) -> tuple[Array, list[str]]:
         """These codes, numbered afresh, and the texts that they use."""
         used = np.bincount(codes, minlength=len(self.texts)) > 0
-        return (np.cumsum(used) - 1)[codes], self.read(np.flatnonzero(used))
+        return (np.cumsum(used, dtype=np.int32) - 1)[codes], self.read(np.flatnonzero(used))
 
     def comments(self) -> Array:
         """Which rows are footnotes, or start with a # that is not in the name of a state from another column."""
@@ -102,9 +102,20 @@ def grid_of(text: str) -> Grid:
     try:
         sample = list(islice(lines_of(text[:1_000_000]), 2 * HEAD))
         separator = max("\t;| ,", key=lambda separator: _fit(sample, separator))
+        if len(text) > limits.transitions:
+            _refuse_too_many(text, separator)
         return Grid(_split(lines_of(text), separator), separator)
     finally:
         csv.field_size_limit(old)
+
+
+def _refuse_too_many(text: str, separator: str) -> None:
+    """There is a transition for each line, and for each cell with a digit other than 0, but for titles and labels."""
+    lines = text.count("\n") - text.count("\n\n") - text.count("\n#")
+    limits.allow("transitions", lines - HEAD, "transitions, at least")
+    others = bytes(set(range(256)) - set(f"123456789{separator}".encode()))
+    marks = text.encode().translate(bytes.maketrans(b"123456789", b"1" * 9), others)
+    limits.allow("transitions", marks.count(f"1{separator}".encode()) - 10 * lines, "transitions, at least")
 
 
 def _bracketed(text: str, line: int) -> Iterator[tuple[int, list[str]]]:
