@@ -292,6 +292,8 @@ def test_tables_of_zeros_and_ones(read, text, rows):
         (",a,b,Yhteensä\na,2,2,4\nb,1,3,4\nYhteensä,3,5,8", "line 4: .* hold the sums of the others"),
         ("Table 1\nnothing here", "line 2: expected a row of numbers"),
         ("0,1\n0,0,1\n1,0,1\n2,0,1\n3,0,.5\n3,1,.5", "line 1: the probability is missing"),
+        ("state,a,b\n,.5,.5\n,.25,.75", "line 2: the row has no name"),
+        ("to,p\na,.5\nb,.5\na,1", "line 4: .* An edge list has three columns"),
         ("x,.5\n.5,.5", "line 1 .* 'x' is not a number"),
         (",a,b\na,02-Jan,02-Jan\nb,0,1", "line 2 .* into a date"),
         (",a,b\na,0,0\nb,0,1", r"line 2 \(state a\) has no transitions"),

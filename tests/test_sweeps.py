@@ -82,6 +82,11 @@ def test_a_sweep_claims_no_case_that_it_skipped(cases, words):
     assert verify.sweep(where(), cases).covers == words
 
 
+def test_an_unknown_status_is_no_proof():
+    with pytest.raises(chains.InputError, match="not a verdict"):
+        verify.sweep(lambda status: Verdict(status, ""), ["proved", "failed"])
+
+
 def test_a_statistical_verdict_never_becomes_a_proof():
     assert verify.sweep(lambda status: Verdict(status, ""), ["proved", "consistent"]).status == "consistent"
     assert verify.sweep(lambda status: Verdict(status, ""), ["proved", "rejected"]).status == "rejected"

@@ -11,6 +11,7 @@ from chains.core.numbers import whole
 from chains.core.states import listed, spell
 from chains.errors import InputError, TooLarge, Undecided
 from chains.work import limits, progress
+from verify.report.document import WORST_FIRST
 from verify.report.exhibits import table
 from verify.scripts.workers import in_order
 from verify.verdict import Verdict
@@ -64,7 +65,7 @@ def _checked(check: Callable[..., Verdict], several: bool, case: Any) -> Verdict
     except Exception as error:
         error.add_note(f"The sweep was at {_named(case)}.")
         raise
-    if not isinstance(verdict, Verdict):
+    if not isinstance(verdict, Verdict) or verdict.status not in WORST_FIRST:
         raise InputError(f"for {_named(case)} the check gave {verdict!r:.60}, not a verdict. Try verify.equal(a, b).")
     return verdict
 

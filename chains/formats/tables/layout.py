@@ -124,7 +124,7 @@ class Layout:
         labelled = self.matched or 2 * words.sum() > size or top[:1] == [""]
         if top and not labelled and width == size + 1:  # whole numbers as labels, unless the last column is spare
             spare = TOTAL.fullmatch(top[-1]) or not self.numbers[self.rows, self.columns[-1]].any()
-            labelled = not spare and all(map(WHOLE.fullmatch, grid.read(first)))
+            labelled = not spare and all(map(WHOLE.fullmatch, grid.read(first[first != 0])))
         if header is None and not labelled and width == size + 1:
             labelled = self._numbered(first, grid.cells[np.ix_(self.rows, self.columns[1:])], "column")
         elif header is None and not labelled and size == width + 1:

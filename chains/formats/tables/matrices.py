@@ -48,7 +48,8 @@ def check_shape(layout: Layout) -> None:
         if twice := [name for name, times in Counter(names).items() if times > 1 and name]:
             second = names.index(twice[0], names.index(twice[0]) + 1)
             place = f"line {lines[second]}" if names is layout.down else "the header"
-            raise InputError(f"{place}: two states are named {twice[0]}.")
+            advice = " An edge list has three columns: from,to,probability." * (width == 1)
+            raise InputError(f"{place}: two states are named {twice[0]}.{advice}")
     if "" in layout.across:
         column = grid.cells[layout.rows, layout.columns[layout.across.index("")]]
         raise InputError(f"line {lines[column.astype(bool).argmax()]} has a cell under no name in the header.")
