@@ -29,8 +29,7 @@ def distances(P):
 
 
 def floats_after(line, t):
-    _, block = next(line._batches())
-    return curve._advance(line._floats, block, t)
+    return line._floats.advance(line._rounded_first(line._floats, np.arange(line.width)), t)
 
 
 def check_ties(first_time, value, t, nudges=NUDGES):
@@ -131,13 +130,7 @@ def plain_distances(rows, pi, t):
 
 @pytest.mark.parametrize("dense", [True, False])
 def test_walking_in_batches_agrees_with_squaring(dense, monkeypatch):
-    build = powers.Floats.__init__
-
-    def forced(self, *args):
-        build(self, *args)
-        self.dense = dense
-
-    monkeypatch.setattr(powers.Floats, "__init__", forced)
+    monkeypatch.setattr(powers.Floats, "dense", dense)
     rows = ring(140, 3)
     rows[133] = {133: F(4, 5), 134: F(1, 5)}  # the worst start is in the last batch
     P = chain(dict(enumerate(rows)))

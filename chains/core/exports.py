@@ -3,8 +3,6 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from chains.core.parts import each_part
 from chains.errors import InputError
 from chains.linalg.matrix import Array, Matrix
@@ -36,9 +34,7 @@ class Exports(ABC):
         """The transition matrix, rounded to floats."""
         matrix = self._numeric()
         limits.allow("transitions", matrix.size**2 / 10, "tens of entries of a dense matrix")
-        dense = np.zeros((matrix.size, matrix.size))
-        dense[matrix.rows, matrix.indices] = matrix.floats
-        return dense
+        return matrix.dense(matrix.floats)
 
     def to_scipy(self) -> Any:
         """The transition matrix, rounded to floats, as a CSR array."""

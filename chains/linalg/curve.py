@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,20 @@ from flint import fmpq, fmpz
 
 from chains.linalg.graph import orbits
 from chains.linalg.matrix import Array, Matrix
-from chains.linalg.powers import ROUNDING, UNDERFLOW, Block, Fixed, Floats, Operator, exact_cost, exact_power, units
-from chains.work import count, limits, progress
+from chains.linalg.powers import (
+    ROUNDING,
+    UNDERFLOW,
+    Block,
+    Fixed,
+    Floats,
+    Leaps,
+    Operator,
+    afford,
+    exact_cost,
+    exact_power,
+    units,
+)
+from chains.work import limits, progress
 
 _PRECISIONS = (192, 768, 3072, 16384)  # bits of fixed point, beyond the leading zeros of the threshold
 
@@ -52,21 +65,32 @@ class Curve(ABC):
     def _floats(self) -> Floats:
         return Floats(self.operator, self.basis, self._permutations)
 
-    def _first_floats(self, columns: Array) -> Block:
-        num, den = self.first(columns)
-        return Block(np.array([float(fmpq(value) / den) for value in num[:, 0]]).reshape(-1, 1), 2 * ROUNDING)
+    def _fixed(self, bits: int) -> Fixed:
+        return Fixed(self.operator, self.basis, self._permutations, bits)
 
-    def _batches(self) -> Iterator[tuple[Array, Block]]:
-        stride = self.width if self._floats.dense else max(1, min(64, 500_000 // self.operator.size))
-        for low in range(0, self.width, stride):
-            progress("Following every start", low, self.width)
-            columns = np.arange(low, min(low + stride, self.width))
-            yield columns, self._first_floats(columns)
+    def _rounded_first(self, powers: Leaps, columns: Array) -> Block:
+        return powers.block(*self.first(columns))
+
+    def _batches(self, powers: Leaps, columns: Array) -> Iterator[tuple[Array, Block]]:
+        walks = isinstance(powers, Floats) and not powers.dense
+        stride = max(1, min(64, 500_000 // self.operator.size)) if walks else len(columns)
+        for low in range(0, len(columns), stride):
+            progress("Following every start", low, len(columns))
+            yield (batch := columns[low : low + stride]), self._rounded_first(powers, batch)
+
+    def _bounds(self, powers: Leaps, block: Block) -> tuple[Array, Array]:
+        """`enclose`, for fixed point too."""
+        if not isinstance(powers, Fixed):
+            return self.enclose(block)
+        readings, divisor = self.read(block.values, powers.one)
+        value = readings.max(axis=0) * powers.one // divisor
+        return (value - block.error) * fmpq(1, powers.one), (value + block.error + 1) * fmpq(1, powers.one)
 
     def values(self, times: Sequence[int]) -> list[tuple[Any, int]]:
         """For each of these increasing times, the exact value, and which reading attains it."""
         last = self._last_contention(times)
         columns = np.flatnonzero(last >= 0)
+        afford(self.operator, times[-1], int((last == len(times) - 1).sum()), self._cost(times, last))
         (block, den), now, found = self.first(columns), 0, []
         for k, t in enumerate(times):
             columns, block = columns[kept := last[columns] >= k], block[:, kept]
@@ -82,75 +106,82 @@ class Curve(ABC):
         columns = np.flatnonzero(self._last_contention([t]) >= 0)
         return int(columns[0]) if len(columns) == 1 else self.values([t])[0][1]
 
+    def _cost(self, times: Sequence[int], last: Array) -> int:
+        """About the cost of following each column exactly, up to the time that `last` gives it."""
+        return max(min(exact_cost(self.operator, times[k], int((last >= k).sum()))) for k in np.unique(last[last >= 0]))
+
     def _last_contention(self, times: Sequence[int]) -> Array:
-        """For each column, the last of these times at which floats cannot rule it out as the largest; or -1."""
-        if self.width == 1 or not self.operator.rational or min(exact_cost(self.operator, times[-1], self.width)) < 1e6:
-            return np.full(self.width, len(times))
-        limits.allow(
-            "operations", min(exact_cost(self.operator, times[-1], 1)), f"operations for {count(times[-1])} steps"
-        )
-        low, high = np.empty((2, len(times), self.width))
-        for columns, block in self._batches():
-            for k, t in enumerate(times):
-                block = _advance(self._floats, block, t - (times[k - 1] if k else 0))
-                low[k, columns], high[k, columns] = self.enclose(block)
-        contends = high >= low.max(axis=1, keepdims=True)
-        return np.where(contends, np.arange(len(times))[:, None], -1).max(axis=0)
+        """For each column, the last of these times at which no enclosure rules it out as the largest; or -1."""
+        last = np.full(self.width, len(times) - 1)
+        if self.width == 1 or not self.operator.rational or self._cost(times, last) < 1e6:
+            return last
+        afford(self.operator, times[-1], 1, self._cost(times, last[:1]))
+        for powers in (self._floats, *map(self._fixed, _PRECISIONS)):
+            if isinstance(powers, Fixed):
+                cost = powers.cost(len(times) + times[-1].bit_length())
+                if 4 * cost > min(self._cost(times, last), limits.operations):
+                    break
+            columns = np.flatnonzero(last >= 0)
+            bounds = [list(self._along(powers, block, times)) for _, block in self._batches(powers, columns)]
+            low, high = np.concatenate(bounds, axis=2).transpose(1, 0, 2)
+            contends = high >= low.max(axis=1, keepdims=True)
+            last[columns] = np.where(contends, np.arange(len(times))[:, None], -1).max(axis=0)
+        return last
+
+    def _along(self, powers: Leaps, block: Block, times: Sequence[int]) -> Iterator[tuple[Array, Array]]:
+        for before, t in pairwise([0, *times]):
+            yield self._bounds(powers, block := powers.advance(block, t - before))
 
     def first_time(self, threshold: fmpq) -> int:
         """The first t at which the value is at most `threshold`. There must be one."""
-        with suppress(_Straddle):
-            t = 0
-            for columns, block in self._batches():
-                if not self._floats.dense:
-                    limits.allow("operations", t * self.operator.entries * self.width, "operations for all starts")
-                t = self._search(self._floats, columns, _advance(self._floats, block, t), t, threshold)
-            return t
-        for bits in _precisions(threshold):
+        zeros = threshold.q.bit_length() - threshold.p.bit_length()
+        ladder = [self._floats, *(self._fixed(zeros + bits) for bits in _PRECISIONS)]
+        while True:
+            powers, t = ladder.pop(0), 0
+            above = partial(self._above, threshold, powers, *ladder[:1])
             with suppress(_Straddle):
-                powers, columns = Fixed(self.operator, bits), np.arange(self.width)
-                return self._search(powers, columns, powers.block(*self.first(columns)), 0, threshold)
-        raise AssertionError("the last precision never straddles")
+                for columns, block in self._batches(powers, np.arange(self.width)):
+                    limits.allow("operations", t * self.operator.entries * self.width, "operations for all starts")
+                    t = _search(powers, columns, powers.advance(block, t), t, above)
+                return t
 
-    def _search(self, powers: Floats | Fixed, columns: Array, block: Block, t: int, threshold: fmpq) -> int:
-        """The first time from t on at which these columns are all at most the threshold: double, then bisect."""
-        still_above = partial(self._above, threshold, powers.bits if isinstance(powers, Fixed) else 0)
-        if not (above := still_above(columns, block, t)).any():
-            return t
-        if t:
-            columns, block = columns[above], block.columns(above)
-        j, since = 0, t
-        while still_above(columns, later := powers.leap(block, j), t + 2**j).any():
-            block, t = later, t + 2**j
-            j = (t - since).bit_length() - 1
-            progress("Doubling the time", j)
-        for k in reversed(range(j)):
-            if (above := still_above(columns, later := powers.leap(block, k), t + 2**k)).any():
-                columns, block, t = columns[above], later.columns(above), t + 2**k
-        return t + 1
-
-    def _above(self, threshold: fmpq, bits: int, columns: Array, block: Block, t: int) -> Array:
+    def _above(
+        self, threshold: fmpq, powers: Leaps, finer: Any = None, *, columns: Array, block: Block, t: int
+    ) -> Array:
         """Columns that may be above the threshold at time t. If there are any, one certainly is."""
-        if bits:
-            readings, divisor = self.read(block.values, one := fmpz(1) << bits)
-            excess, slack = readings.max(axis=0) * (fmpq(1) / divisor) - threshold, fmpq(block.error, one)
-            surely, maybe = excess > slack, excess > -slack
+        low, high = self._bounds(powers, block)
+        if isinstance(powers, Fixed):
+            surely, maybe = low > threshold, high > threshold
         else:
-            (low, high), level = self.enclose(block), float(threshold)
+            level = float(threshold)
             surely, maybe = low > level * (1 + 2 * ROUNDING), ~(high < level * (1 - 2 * ROUNDING))
         if surely.any() or not maybe.any():
             return maybe
-        if not bits and self.sharpen():
-            return self._above(threshold, bits, columns, block, t)
-        if finer := [more for more in _precisions(threshold) if more > bits]:
-            cost = self.operator.size**3 * (t.bit_length() + 1) * finer[0] // 8 + 10_000_000
-            if cost < min(exact_cost(self.operator, t, int(maybe.sum()))):
-                limits.allow("operations", cost, "operations to settle a near tie")
-                raise _Straddle
+        if self.sharpen():
+            return self._above(threshold, powers, finer, columns=columns, block=block, t=t)
+        if finer and finer.cost(2 * t.bit_length()) + 1e7 < 10 * min(exact_cost(self.operator, t, int(maybe.sum()))):
+            raise _Straddle
         num, den = self.first(columns[maybe])
         readings, divisor = self.read(exact_power(self.operator, num, t), den * fmpz(self.operator.scale) ** t)
         maybe[maybe.copy()] = (readings * threshold.q > threshold.p * divisor).any(axis=0)
         return maybe
+
+
+def _search(powers: Leaps, columns: Array, block: Block, t: int, above: Callable[..., Array]) -> int:
+    """The first time from t on at which none of these columns is `above`: double, then bisect."""
+    if not (still := above(columns=columns, block=block, t=t)).any():
+        return t
+    if t:
+        columns, block = columns[still], block.columns(still)
+    j, since = 0, t
+    while above(columns=columns, block=(later := powers.leap(block, j)), t=t + 2**j).any():
+        block, t = later, t + 2**j
+        j = (t - since).bit_length() - 1
+        progress("Doubling the time", j)
+    for k in reversed(range(j)):
+        if (still := above(columns=columns, block=(later := powers.leap(block, k)), t=t + 2**k)).any():
+            columns, block, t = columns[still], later.columns(still), t + 2**k
+    return t + 1
 
 
 class Distances(Curve):
@@ -176,15 +207,15 @@ class Distances(Curve):
             return self._law[0][:, None], self._law[1]
         return units(self.operator.size, self.basis[columns], object), fmpz(1)
 
-    def _first_floats(self, columns: Array) -> Block:
+    def _rounded_first(self, powers: Leaps, columns: Array) -> Block:
         if self._law:
-            return super()._first_floats(columns)
-        if len(columns) == self.width and self._floats.dense:
-            return self._floats.start
-        return Block(units(self.operator.size, self.basis[columns], float))
+            return super()._rounded_first(powers, columns)
+        return powers.start if len(columns) == self.width else powers.units(self.basis[columns])
 
     def read(self, block: Array, den: Any) -> tuple[Array, Any]:
         num, common = self._target()
+        if type(common) is fmpz:
+            limits.allow("bits", block.size * common.bit_length(), "bits to compare laws with the stationary one")
         return abs(block * common - (num * den)[:, None]).sum(axis=0, keepdims=True), 2 * den * common
 
     @cached_property
@@ -222,17 +253,6 @@ class Masses(Curve):
         return _widened(value, error * value + UNDERFLOW if error < np.inf else error)
 
 
-def _precisions(threshold: fmpq) -> list[int]:
-    return [bits + threshold.q.bit_length() - threshold.p.bit_length() for bits in _PRECISIONS]
-
-
 def _widened(value: Array, slack: Any) -> tuple[Array, Array]:
     value = np.where(np.isfinite(slack), value, 0)
     return value - slack, value + slack
-
-
-def _advance(powers: Floats, block: Block, steps: int) -> Block:
-    for j in reversed(range(steps.bit_length())):
-        if steps >> j & 1:
-            block = powers.leap(block, j)
-    return block

@@ -16,6 +16,7 @@ from chains.linalg.sandwich import Sandwich
 from chains.work import limits, progress
 
 _SLACK = 9  # bits by which the scaled error may exceed 1
+_INT = np.frompyfunc(int, 1, 1)  # FLINT's integers have no division into a float
 
 
 def lift(
@@ -28,7 +29,7 @@ def lift(
         return den * x - system.times(x)
 
     def guess(residual: Array) -> Array:
-        return approximate((residual / den).astype(float))
+        return approximate(((_INT(residual) if residual.dtype == object else residual) / den).astype(float))
 
     try:
         with np.errstate(all="ignore"):

@@ -7,7 +7,7 @@ from math import lcm
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import fmpq, fmpz
+from flint import fmpq, fmpz, fmpz_mat
 
 from chains.work import limits
 
@@ -168,12 +168,16 @@ class Matrix:
         """The most entries in a row."""
         return int(np.diff(self.indptr).max(initial=0))
 
+    def dense(self, values: Array) -> Array:
+        """These values, one for each entry, as a NumPy matrix."""
+        dense = np.zeros((self.size, self.width), values.dtype)
+        dense[self.rows, self.indices] = values
+        return dense
+
     def grid(self, values: Array, small: int = SMALL) -> Any:
-        """These values, one for each entry, as a NumPy or SciPy matrix."""
+        """`dense`, or a SciPy matrix if that is large and sparse."""
         if max(self.size, self.width) <= small or 4 * self.entries > self.size * self.width:
-            dense = np.zeros((self.size, self.width), values.dtype)
-            dense[self.rows, self.indices] = values
-            return dense
+            return self.dense(values)
         from scipy.sparse import csr_array
 
         return csr_array((values, self.indices, self.indptr), shape=(self.size, self.width))
@@ -204,6 +208,8 @@ class Matrix:
         """The numerators times a vector or a block of columns: exactly for objects, modulo 2^64 for int64."""
         if v.dtype != object:
             return (self._words if v.ndim == 1 else self._words_for_blocks) @ v
+        if v.size > 5 * len(v) and 8 * self.entries > self.size * self.width > 400 and self.rational and integral(v):
+            return dense_product(self.dense(self._objects), v)
         out = np.zeros((self.size, *v.shape[1:]), object)
         stride = max(1, 8192 * self.size * self.width // max(1, self.entries * v.size))  # bounds the big products held
         for first, last in pairwise([*range(0, self.size, stride), self.size]):
@@ -248,6 +254,19 @@ def numbering(mask: Array) -> Array:
 
 def objects(values: Sequence[Any]) -> Array:
     return np.fromiter(values, object, len(values))
+
+
+def integral(values: Array) -> bool:
+    return set(map(type, values.flat)) <= {int, fmpz}
+
+
+def entries(matrix: Any) -> Array:
+    """A FLINT matrix as an array."""
+    return objects(matrix.entries()).reshape(matrix.nrows(), matrix.ncols())
+
+
+def dense_product(left: Array, right: Array) -> Array:
+    return entries(fmpz_mat(*left.shape, left.ravel().tolist()) * fmpz_mat(*right.shape, right.ravel().tolist()))
 
 
 def integers(values: Sequence[int]) -> Array:

@@ -3,13 +3,14 @@
 The operator's rows, or its columns, sum to at most 1, and the block's entries lie between 0 and 1.
 """
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from flint import fmpz, fmpz_mat, fmpz_poly
+from flint import fmpq, fmpz, fmpz_mat, fmpz_poly
 
-from chains.linalg.matrix import Array, objects
+from chains.linalg.matrix import Array, dense_product, entries, integral
 from chains.work import count, limits, progress
 
 ROUNDING = 2.0**-52  # twice the unit roundoff, which pays for all terms of second order
@@ -43,64 +44,52 @@ class Block(NamedTuple):
         return Block(self.values[:, kept], self.error)
 
 
-class Floats:
-    """Leaps of 2^j steps, by sparse products or by a dense square, whichever is cheaper.
+class Leaps(ABC):
+    """Leaps of 2^j steps, through the repeated squares of an operator.
 
-    No term is negative, so nothing cancels and relative errors just add. Where `permutations` leave the
-    operator unchanged, squares are kept for the columns `basis` only: one from each orbit.
+    Where `permutations` leave it unchanged, squares are kept for the columns `basis` only: one from each orbit.
     """
 
     def __init__(self, operator: Operator, basis: Array, permutations: list[Array]) -> None:
         self._operator, self._basis, self._permutations = operator, basis, permutations
-        self.dense = operator.size <= 6000 and operator.size * len(basis) <= 10_000_000
         self._squares: list[Block] = []
+
+    @abstractmethod
+    def block(self, num: Array, den: Any) -> Block:
+        """Exact numbers, rounded."""
+
+    @abstractmethod
+    def units(self, places: Array) -> Block:
+        """The columns of the identity at these places."""
+
+    @abstractmethod
+    def _step(self, block: Block) -> Block: ...
+
+    @abstractmethod
+    def _product(self, block: Block, j: int) -> Block: ...
 
     @cached_property
     def start(self) -> Block:
-        return Block(units(self._operator.size, self._basis, float))
+        return self.units(self._basis)
 
     def leap(self, block: Block, j: int) -> Block:
         if j < len(self._squares) and block is self._squares[j]:
             return self._square(j + 1)
         return self._square(j) if block is self.__dict__.get("start") else self._product(block, j)
 
+    def advance(self, block: Block, steps: int) -> Block:
+        for j in reversed(range(steps.bit_length())):
+            if steps >> j & 1:
+                block = self.leap(block, j)
+        return block
+
     def _square(self, j: int) -> Block:
-        while len(self._squares) <= j:
-            level = len(self._squares) - 1
-            self._squares.append(
-                self._product(self._squares[-1], level) if self._squares else self._walk(self.start, 1)
-            )
+        while (level := len(self._squares)) <= j:
+            self._squares.append(self._product(self._squares[-1], level - 1) if level else self._step(self.start))
         return self._squares[j]
 
-    def _product(self, block: Block, j: int) -> Block:
-        n, width, missing = self._operator.size, block.values.shape[1], max(0, j + 1 - len(self._squares))
-        walking = 2**j * (self._operator.entries * width + 10_000)
-        if isinstance(self._operator.image, np.ndarray):
-            walking = 2**j * (n * n * (width / 15 + 1) + 10_000)
-        squaring = (
-            n * n * ((width + missing * len(self._basis)) / 15 + (1 + missing) * (4 if self._permutations else 1))
-        )
-        if not self.dense or (walking <= squaring + 10_000 and (j == 0 or walking < squaring + missing * 10_000)):
-            return self._walk(block, 2**j)
-        square = self._square(j)
-        if max(block.error, square.error) == np.inf:
-            return Block(block.values, np.inf)
-        whole = square.values.ravel().take(self._spread).T if self._permutations else square.values
-        terms = np.count_nonzero(block.values, axis=0).max()
-        return Block(_flushed(whole @ block.values), _compound(block.error, square.error + terms * ROUNDING))
-
-    def _walk(self, block: Block, steps: int) -> Block:
-        values, operator = block.values, self._operator
-        # Doubling, and bisecting after it, cost several times this leap; and how many more will come is unknown.
-        limits.allow(
-            "operations", 25 * steps * (operator.entries * values.shape[1] + 10_000), "operations to follow the chain"
-        )
-        for step in range(steps):
-            values = operator.image @ values
-            if step % 64 == 63:
-                values = _flushed(values)
-                progress("Stepping", step, steps)
-        return Block(values, _compound(block.error, steps * (operator.terms + 3) * ROUNDING))
+    def _whole(self, square: Block) -> Array:
+        return square.values.ravel().take(self._spread).T if self._permutations else square.values
 
     @cached_property
     def _spread(self) -> Array:
@@ -118,36 +107,96 @@ class Floats:
         return spread
 
 
-class Fixed:
-    """Leaps of 2^j steps in integers that stand for multiples of 2^-bits, always rounded down.
+class Floats(Leaps):
+    """By sparse products or by a dense square, whichever is cheaper.
+
+    No term is negative, so nothing cancels and relative errors just add.
+    """
+
+    @cached_property
+    def dense(self) -> bool:
+        """Whether squares may be kept."""
+        return self._operator.size <= 6000 and self._operator.size * len(self._basis) <= 10_000_000
+
+    def block(self, num: Array, den: Any) -> Block:
+        return Block(np.array([float(fmpq(value) / den) for value in num.flat]).reshape(num.shape), 2 * ROUNDING)
+
+    def units(self, places: Array) -> Block:
+        return Block(units(self._operator.size, places, float))
+
+    def _step(self, block: Block) -> Block:
+        return self._walk(block, 1)
+
+    def _product(self, block: Block, j: int) -> Block:
+        n, width, missing = self._operator.size, block.values.shape[1], max(0, j + 1 - len(self._squares))
+        walking = 2**j * (self._operator.entries * width + 10_000)
+        if isinstance(self._operator.image, np.ndarray):
+            walking = 2**j * (n * n * (width / 15 + 1) + 10_000)
+        squaring = (
+            n * n * ((width + missing * len(self._basis)) / 15 + (1 + missing) * (4 if self._permutations else 1))
+        )
+        if not self.dense or (walking <= squaring + 10_000 and (j == 0 or walking < squaring + missing * 10_000)):
+            return self._walk(block, 2**j)
+        square = self._square(j)
+        if max(block.error, square.error) == np.inf:
+            return Block(block.values, np.inf)
+        terms = np.count_nonzero(block.values, axis=0).max()
+        error = _compound(block.error, square.error + terms * ROUNDING)
+        return Block(_flushed(self._whole(square) @ block.values), error)
+
+    def _walk(self, block: Block, steps: int) -> Block:
+        values, operator = block.values, self._operator
+        # Doubling, and bisecting after it, cost several times this leap; and how many more will come is unknown.
+        limits.allow(
+            "operations", 25 * steps * (operator.entries * values.shape[1] + 10_000), "operations to follow the chain"
+        )
+        for step in range(steps):
+            values = operator.image @ values
+            if step % 64 == 63:
+                values = _flushed(values)
+                progress("Stepping", step, steps)
+        return Block(values, _compound(block.error, steps * (operator.terms + 3) * ROUNDING))
+
+
+class Fixed(Leaps):
+    """In integers that stand for multiples of 2^-bits, always rounded down.
 
     A block's `error` is in those units, and in the norm that the operator does not increase. A product is wrong
     by at most the errors of its factors, which lie below the truth, and one more unit in each entry of a column.
     """
 
-    def __init__(self, operator: Operator, bits: int) -> None:
-        self._size, self.bits = operator.size, bits
-        first = self.block(_numerators(operator), operator.scale)
-        self._squares = [(fmpz_mat(first.values.tolist()), first.error)]
+    def __init__(self, operator: Operator, basis: Array, permutations: list[Array], bits: int) -> None:
+        super().__init__(operator, basis, permutations)
+        self.bits, self.one = bits, fmpz(1) << bits
+
+    def cost(self, products: int) -> int:
+        """About how many word operations this many products take."""
+        size, width = self._operator.size, len(self._basis)
+        return products * (size * size * (width * self.bits // 20 + 500) + 100_000)
 
     def block(self, num: Array, den: Any) -> Block:
-        return Block(num * (fmpz(1) << self.bits) // den, self._size)
+        return Block(num * self.one // den, self._operator.size)
 
-    def leap(self, block: Block, j: int) -> Block:
-        while len(self._squares) <= j:
-            square = self._product(self._squares[-1], self._squares[-1])
-            self._squares.append((fmpz_mat(square.values.tolist()), square.error))
-        return self._product(self._squares[j], (fmpz_mat(block.values.tolist()), block.error))
+    def units(self, places: Array) -> Block:
+        return Block(units(self._operator.size, places, object) * self.one, 0)
 
-    def _product(self, left: tuple[Any, float], right: tuple[Any, float]) -> Block:
-        return Block(_array(left[0] * right[0]) >> self.bits, left[1] + right[1] + self._size)
+    def _step(self, block: Block) -> Block:
+        return Block(self._operator.step(block.values) // self._operator.scale, block.error + self._operator.size)
+
+    def _product(self, block: Block, j: int) -> Block:
+        limits.allow("operations", self.cost(2 * j), "operations to settle a near tie")
+        limits.allow("bits", j * self.start.values.size * (self.bits + 500), "bits to settle a near tie")
+        square = self._square(j)
+        values = dense_product(self._whole(square), block.values) >> self.bits
+        return Block(values, square.error + block.error + self._operator.size)
 
 
 def exact_cost(operator: Operator, steps: int, width: int) -> tuple[int, int, int]:
     """About how many word operations `exact_power` takes by each of its `_METHODS`."""
     n, bits = operator.size, (operator.scale - 1).bit_length()
     words = 1 + steps * bits // 64
-    listing, step = 60 * n * operator.entries, operator.entries * width * (60 + words // 2) + 20_000
+    listing = 60 * n * operator.entries
+    step = width * (operator.entries * (60 + words // 2) + n * words * (bits // 128)) + 20_000
     squaring = listing + n * n * (n // 2 + 200) * (2 * words * words.bit_length() + steps.bit_length())
     polynomial = listing + n**3 * (1 + n * bits // 100) + 150 * n * words * words.bit_length() + 4 * n * step
     return steps * step, squaring, polynomial
@@ -157,15 +206,18 @@ def exact_power(operator: Operator, block: Array, steps: int) -> Array:
     """`(scale * operator)^steps` times a block of exact numerators."""
     if not block.size:
         return block
-    limits.allow(
-        "bits", block.size * steps * (operator.scale - 1).bit_length(), f"bits after {count(steps)} exact steps"
-    )
     costs = exact_cost(operator, steps, block.shape[1])
     choice = costs.index(min(costs))
-    if choice and not (operator.rational and set(map(type, block.flat)) <= {int, fmpz}):
+    if choice and not (operator.rational and integral(block)):
         choice = 0
-    limits.allow("operations", costs[choice], f"operations for {count(steps)} exact steps")
+    afford(operator, steps, block.shape[1], costs[choice])
     return _METHODS[choice](operator, block, steps)
+
+
+def afford(operator: Operator, steps: int, width: int, cost: int) -> None:
+    bits = operator.size * width * steps * (operator.scale - 1).bit_length()
+    limits.allow("bits", bits, f"bits after {count(steps)} exact steps")
+    limits.allow("operations", cost, f"operations for {count(steps)} exact steps")
 
 
 def _by_walking(operator: Operator, block: Array, steps: int) -> Array:
@@ -180,7 +232,7 @@ def _by_squaring(operator: Operator, block: Array, steps: int) -> Array:
     for bit in range(steps.bit_length()):
         power = power * power if bit else power
         columns = power * columns if steps >> bit & 1 else columns
-    return _array(columns)
+    return entries(columns)
 
 
 def _by_polynomial(operator: Operator, block: Array, steps: int) -> Array:
@@ -197,19 +249,15 @@ def _by_polynomial(operator: Operator, block: Array, steps: int) -> Array:
 _METHODS = _by_walking, _by_squaring, _by_polynomial
 
 
+def _numerators(operator: Operator) -> Array:
+    return operator.step(units(operator.size, np.arange(operator.size), object))
+
+
 def units(size: int, places: Array, kind: type) -> Array:
     """The columns of the identity at these places."""
     block: Array = np.zeros((size, len(places)), kind)
     block[places, np.arange(len(places))] = 1
     return block
-
-
-def _numerators(operator: Operator) -> Array:
-    return operator.step(units(operator.size, np.arange(operator.size), object))
-
-
-def _array(matrix: Any) -> Array:
-    return objects(matrix.entries()).reshape(matrix.nrows(), matrix.ncols())
 
 
 def _flushed(values: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpq, fmpz, fmpz_mat
 
 from chains.linalg.lifting import lift
-from chains.linalg.matrix import SMALL, Array, Matrix, objects, over_one_denominator
+from chains.linalg.matrix import SMALL, Array, Matrix, integral, objects, over_one_denominator
 from chains.linalg.sandwich import Sandwich
 from chains.work import limits, progress
 
@@ -26,7 +26,7 @@ def solve(system: Matrix | Sandwich, rhs: Array) -> tuple[Array, Any]:
         common = lcm(*(factors := system.den.astype(object) // explicit.den))
         num, den = solve(explicit, rhs * common // factors)
         return num, den * common
-    if not system.rational or system.size <= 8 or not set(map(type, rhs)) <= {int, fmpz}:
+    if not system.rational or system.size <= 8 or not integral(rhs):
         return _eliminate(system, rhs)
     if (approximate := float_solver(system)) and (solution := lift(system, rhs, approximate)):
         return solution
@@ -59,8 +59,7 @@ def float_solver(matrix: Matrix) -> Callable[..., Array] | None:
 def _dense(matrix: Matrix, rhs: Array) -> tuple[Array, Any]:
     n = matrix.size
     limits.allow("operations", n**3 * int(matrix.den.max()).bit_length(), "operations to solve a stiff system")
-    system = np.diag(matrix.den.astype(object))
-    system[matrix.rows, matrix.indices] -= matrix.num.astype(object)
+    system = np.diag(matrix.den.astype(object)) - matrix.dense(matrix.num.astype(object))
     num, den = fmpz_mat(system.tolist()).solve(fmpz_mat(n, 1, rhs.tolist())).numer_denom()
     return objects(num.entries()), den
 
