@@ -141,6 +141,19 @@ def test_a_log_density_may_overwrite_its_argument():
     assert np.array_equal(*(run(flow, (0, 1)) for flow in flows))
 
 
+def test_a_log_density_may_return_a_scratch_array():
+    scratch, x, y = np.empty(5), np.zeros(5), np.arange(1.0, 6)
+    kernel = chains.metropolis(log_density=lambda x: np.multiply(x, -x / 2, out=scratch))
+    assert np.allclose(kernel.log_density(x, y), stats.norm.logpdf(y) - y * y / 2)
+
+
+def test_a_rejection_loop_may_be_slow_but_not_endless():
+    assert Batch(0, N).until(lambda r: r.uniform(), lambda u: u < 1 / 300).max() < 1 / 300
+    unnormalised = chains.kernel(sample=lambda x, rng: rng.normal(x), log_density=lambda x, y: -50 * x)
+    with pytest.raises(StepError, match="does not accept"):
+        run(chains.rejection(unnormalised), (0, 1))
+
+
 def test_the_comparison_of_samples_can_fail():
     assert not alike(run(Flow.independent(chains.autoregression(0.5, 1.2)), [0])[0], Batch(5, N).normal())
 

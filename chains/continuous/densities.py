@@ -28,8 +28,8 @@ class Log:
 
 
 def checked_logs(values: Any, states: Array) -> Array:
-    """What a user's log density returned for a batch of states."""
-    logs = np.asarray(values, dtype=float)
+    """A copy of what a user's log density returned for a batch of states, which may be a scratch array."""
+    logs = np.array(values, dtype=float)
     if logs.shape != states.shape[:1]:
         if logs.shape != (len(states), 1) and not logs.size == len(states) == 1:  # SciPy drops an axis of length 1
             raise InputError(

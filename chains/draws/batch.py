@@ -72,25 +72,27 @@ class Batch:
         return tuple(images)
 
     def until(self, draw: Callable[[Any], Any], accept: Callable[[Any], Any]) -> Any:
-        value = draw(self)
-        for _ in range(limits.draws // self.n + 1000):
-            if np.all(done := accept(value)):
-                return value
+        value, tries, most, accepted = draw(self), 1, limits.draws // max(self.n, 10) + 1000, 0
+        while not np.all(done := accept(value)):
+            if (now := int(np.sum(done))) > accepted:  # the last of n replicates takes about log n times the mean
+                accepted, most = now, max(most, 20 * tries)
+            if (tries := tries + 1) > most:
+                raise _never()
             value = self.where(done, value, draw(self))
-        raise _never()
+        return value
 
     def retry(self, needed: Array, attempt: Callable[..., Any], given: Sequence[Array], otherwise: Array) -> Array:
         """`until`, at the cost of only the replicates that need it: `attempt(r, *given)` is (value, accepted)."""
-        result, pending, tries, spent = otherwise.copy(), np.flatnonzero(needed), 1, 0
+        result, pending, tries, in_vain = otherwise.copy(), np.flatnonzero(needed), 1, 0
         while size := len(pending):
             rows = np.repeat(pending, tries)
             values, accepted = attempt(Batch(self.rng, len(rows)), *(array[rows] for array in given))
             accepted = accepted.reshape(size, tries)
             done = accepted.any(axis=1)
             result[pending[done]] = values[(np.arange(size) * tries + accepted.argmax(axis=1))[done]]
-            pending, spent = pending[~done], spent + tries
+            pending, in_vain = pending[~done], 0 if done.any() else in_vain + len(rows)
             tries = max(1, min(2 * tries, 2**16 // max(1, len(pending))))
-            if spent > 100 * limits.draws:
+            if in_vain * size > 100 * limits.draws:  # acceptance is about as rare as the need for it
                 raise _never()
         return result
 
