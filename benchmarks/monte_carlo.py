@@ -1,8 +1,7 @@
 """Meeting times of reflection-coupled Metropolis pairs: a standard normal target and start, and a lag of 1.
 
 The peer is a vectorised NumPy loop, on one core. Ours runs the library's coupler, and also the peer's own
-functions. The first uses threads. The second uses processes if the job is long: their start is timed, but
-their memory is not counted.
+functions. It may use other processes: their start is timed, but their memory is not counted.
 """
 
 from functools import partial

@@ -14,6 +14,7 @@ Batch: TypeAlias = Any
 Fields: TypeAlias = dict[str, Array]  # the parts of a batch by name, each with one row for each replicate
 Place: TypeAlias = tuple[Any, ...]  # the keys that lead to one array of a batch
 LABELS = (str, bytes, frozenset)
+_NESTED = (dict, tuple, list)
 
 
 class States(NamedTuple):
@@ -25,14 +26,26 @@ class States(NamedTuple):
 
     def at(self, rows: Array) -> "States":
         """Some of the replicates, as copies."""
-        batch = taken(self.batch, rows)
-        if type(batch) is np.ndarray and batch.dtype.kind in "fiub" and len(rows):
-            return States(len(rows), batch, {"": batch.reshape(len(rows), -1)})
-        return States(len(rows), batch, taken(self.fields, rows))
+        return self._rebuilt(len(rows), lambda leaf: leaf.take(rows, axis=0))
+
+    def copy(self) -> "States":
+        return self._rebuilt(self.n, np.ndarray.copy)
+
+    def joined(self, other: "States") -> "States":
+        """These replicates and then the other's, as copies."""
+        return self._rebuilt(self.n + other.n, lambda *leaves: np.concatenate(leaves), other)
+
+    def _rebuilt(self, n: int, function: Callable[..., Array], *others: "States") -> "States":
+        batch = mapped(function, self.batch, *[other.batch for other in others])
+        if type(batch) is np.ndarray and batch.dtype.kind in "fiub" and n:  # its one field is a view of it
+            return States(n, batch, {"": batch.reshape(n, -1)})
+        return States(n, batch, mapped(function, self.fields, *[other.fields for other in others]))
 
 
 def mapped(function: Callable[..., Any], first: Any, *others: Any) -> Any:
     """`function` on the matching leaves of some states or batches."""
+    if type(first) is np.ndarray:
+        return function(first, *others)
     if isinstance(first, dict):
         if not all(isinstance(other, dict) and other.keys() == first.keys() for other in others):
             raise InputError(f"the states do not all have the keys {list(first)}.")
@@ -52,15 +65,11 @@ def copied(state: Any) -> Any:
     """A state or a batch that shares no array with this one."""
     if isinstance(state, np.ndarray):
         return state.copy()
-    return mapped(copied, state) if isinstance(state, dict | tuple | list) else state
+    return mapped(copied, state) if isinstance(state, _NESTED) else state
 
 
 def taken(batch: Batch, rows: Array) -> Batch:
     return mapped(lambda leaf: leaf.take(rows, axis=0) if np.ndim(leaf) else leaf, batch)
-
-
-def joined(first: Batch, second: Batch) -> Batch:
-    return mapped(lambda a, b: np.concatenate([a, b]), first, second)
 
 
 def boxed(states: Sequence[Any]) -> Array:
@@ -124,7 +133,7 @@ def as_real(batch: Batch, places: Collection[Place], place: Place = ()) -> Batch
 
 def fields(batch: Batch, n: int, name: str = "") -> Fields:
     """The parts of a batch of n states, checked."""
-    if isinstance(batch, dict | tuple | list) and len(batch):
+    if isinstance(batch, _NESTED) and len(batch):
         keys = sorted(batch, key=repr) if isinstance(batch, dict) else range(len(batch))
         parts = {k: v for key in keys for k, v in fields(batch[key], n, f"{name}[{key!r}]").items()}
         if isinstance(batch, dict) or any(part.dtype == object for part in parts.values()):

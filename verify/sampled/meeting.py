@@ -12,7 +12,7 @@ from chains.core.numbers import whole
 from chains.core.parts import numeric
 from chains.errors import InputError
 from verify.exact.bounds import one_chain
-from verify.sampled.batches import Batch, States, copied, differ, joined, state_of, taken, width
+from verify.sampled.batches import Batch, States, differ, state_of, taken
 from verify.sampled.replicates import Replicates
 from verify.sampled.rounding import Approaches, near_misses, warning
 from verify.sampled.samplers import Sampler
@@ -63,8 +63,7 @@ def sampled_meeting_times(
     run = Replicates(samples, alpha, seed, workers, sampler.batched, share=1 / 50)
     race = _Race(sampler, init, start, lag, whole(max_steps, "max_steps"), run)
     block = min(max(1024, run.samples // 4), 4 * race.pool)
-    threads = sampler.batched and bool(sampler.coupling) and kernel is None
-    tally = run.total(race.tally, block, "Waiting for pairs to meet", partial(race.tally, watch=True), threads)
+    tally = run.total(race.tally, block, "Waiting for pairs to meet", partial(race.tally, watch=True))
     watched, censored = tally.pop("watched"), tally.pop(inf, 0)
     missed = near_misses(np.array([tally.pop("rounding", 0), tally.pop("close", 0)]))
     return SampledTimes(tally, censored, lag, max_steps, sampler.unit, run, missed, warning(missed, watched))
@@ -74,18 +73,19 @@ class _Race:
     """Runs a pool of pairs. Those that meet leave it, and a new cohort joins whenever it is half empty."""
 
     def __init__(self, sampler: Sampler, init: Any, start: Any, lag: int, max_steps: int, run: Replicates) -> None:
-        self._sampler, self._init, self._lag, self._max_steps = sampler, init, lag, max_steps
+        self._sampler, self._lag, self._max_steps = sampler, lag, max_steps
+        self._initial = sampler.initial(init)
         self._start = None if start is None else sampler.pairs([start])[0]
         _, x, y = self._cohort(2, run.rng())
-        try_out(sampler, run, (state_of(x, 0), state_of(y, 0)))
-        self.pool = max(256, int(_POOL / width(x.fields) ** 0.5))
+        size = try_out(sampler, run, (state_of(x, 0), state_of(y, 0)))
+        self.pool = max(256, int(_POOL / size**0.5))
 
     def _cohort(self, n: int, rng: Generator) -> tuple[Batch, States, States]:
         sampler = self._sampler
         if self._start:
             x, y = sampler.both_at(self._start, n)
         else:
-            x, y = sampler.initial(self._init, n, rng), sampler.initial(self._init, n, rng)
+            x, y = self._initial(n, rng), self._initial(n, rng)
         for _ in range(self._lag):
             x = sampler.step(x, rng)
         return sampler.memory(n, rng), x, y
@@ -94,10 +94,10 @@ class _Race:
         """How many of n runs meet after each number of coupled steps, or at inf. To `watch` is to count near misses."""
         sampler = self._sampler
         tally: Counter[Any] = Counter(watched=n * watch)
-        approaches, rows = Approaches(n * watch), np.arange(n * watch)
-        waiting = n - (size := min(n, self.pool))
-        m, x, y = self._cohort(size, rng)
-        t, births, ends = 0, [0], [size]  # each cohort's first step, and the row at which it ends
+        refill = 0 if sampler.remembers else self.pool // 2  # a memory may hold the time, so cohorts cannot mix
+        m, x, y = self._cohort(min(n, self.pool), rng)
+        t, waiting, approaches, runs = 0, n - x.n, Approaches(n * watch), np.arange(x.n * watch)
+        births, ends = [0], [x.n]  # each cohort's first step, and the row at which it ends
         while True:
             keep = differ(x.fields, y.fields).nonzero()[0]
             left, gone = keep.searchsorted(ends).tolist(), 0
@@ -107,25 +107,23 @@ class _Race:
             if t - births[0] == self._max_steps:
                 tally[inf] += left[0]
                 keep, left = keep[left[0] :], [end - left[0] for end in left]
-            births, ends = [birth for birth, end in zip(births, left) if end], [end for end in left if end]
-            m, x, y = taken(m, keep), x.at(keep), y.at(keep)
-            if x.n:
-                old, rows = (x, y), rows[keep] if watch else rows
-                m, x, y = (sampler.move if watch else sampler.consume)(m, x, y, rng)
-                if watch:
-                    approaches.watch(old, (x, y), rows)
-            elif not waiting:
+            if not len(keep) and not waiting:
                 break
-            t += 1
-            if waiting and x.n <= (0 if sampler.remembers else self.pool // 2):  # a memory may hold the time
-                size = min(waiting, self.pool - x.n)
-                m, x, y = self._topped_up(x, y, size, rng) if x.n else self._cohort(size, rng)
-                births, ends, waiting = births + [t], ends + [x.n], waiting - size
+            births, ends = [birth for birth, end in zip(births, left) if end], [end for end in left if end]
+            m, x, y, t = taken(m, keep), x.at(keep), y.at(keep), t + 1
+            if size := min(waiting, self.pool - x.n) * (x.n <= refill):
+                cohort = self._cohort(size, rng)  # before the move, whose result may be in the kernel's scratch array
+                births, ends = births + [t], ends + [x.n + size]
+            if x.n and watch:
+                m, *new = sampler.move(m, x, y, rng)
+                approaches.watch((x, y), new, runs[keep])
+                x, y = new
+            elif x.n:
+                m, x, y = sampler.consume(m, x, y, rng)
+            if watch:
+                runs = np.append(runs[keep], n - waiting + np.arange(size))
+            if size:
+                m, x, y = (m, x.joined(cohort[1]), y.joined(cohort[2])) if x.n else cohort
+                waiting -= size
         tally["rounding"], tally["close"] = approaches.tally().tolist()
         return tally
-
-    def _topped_up(self, x: States, y: States, n: int, rng: Generator) -> tuple[Batch, States, States]:
-        old = copied(x.batch), copied(y.batch)  # the kernel may share a scratch array with the coupling
-        _, *new = self._cohort(n, rng)
-        x, y = (self._sampler.checked(joined(batch, more.batch), x.n + n) for batch, more in zip(old, new))
-        return None, x, y

@@ -14,8 +14,8 @@ from chains.errors import InputError
 from chains.linalg.matrix import Array
 from verify.exact.distances import total_variation
 from verify.report.exhibits import figure
-from verify.sampled.batches import States, differ, state_of, text, width
-from verify.sampled.replicates import Replicates
+from verify.sampled.batches import States, differ, state_of, text
+from verify.sampled.replicates import Replicates, chunk_size
 from verify.sampled.rounding import Approaches, near_misses, warning
 from verify.sampled.samplers import Sampler, blamed
 from verify.sampled.tails import one_count, resolution, two_counts
@@ -59,8 +59,7 @@ def sampled_overlap(
     for pair in pairs:
         known = _known(sampler, pair, overlap) if log_density is None or overlap is not None else None
         density = None if known is not None else _density(sampler, log_density)
-        try_out(sampler, run, pair)
-        chunk = max(256, min(2**14, 2**18 // width(sampler.at(pair[0], 1).fields)))
+        chunk = chunk_size(try_out(sampler, run, pair))
         task = partial(_tally, sampler, pair, density)
         tally = run.total(task, chunk, f"Sampling from {text(pair)}")
         met, common = tally[:2].tolist()

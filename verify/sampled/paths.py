@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import pairwise
-from math import log
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,9 @@ from chains.core.parts import numeric
 from chains.errors import InputError
 from chains.linalg.matrix import Array
 from verify.report.exhibits import figure
-from verify.sampled.batches import text, width
+from verify.sampled.batches import text
 from verify.sampled.events import most_different, number_of_events
-from verify.sampled.replicates import Replicates
+from verify.sampled.replicates import Replicates, chunk_size
 from verify.sampled.rounding import Approaches, near_misses, warning
 from verify.sampled.samplers import Sampler
 from verify.sampled.statistics import Path, Statistics
@@ -88,10 +87,8 @@ class _Comparison:
 
     def __init__(self, sampler: Sampler, pair: tuple[Any, Any], steps: int, own: Any, run: Replicates) -> None:
         self._sampler, self._pair, self._steps, self._run = sampler, pair, steps, run
-        starts = sampler.both_at(pair, 1)
-        try_out(sampler, run, pair)
-        size = width(starts[0].fields) * steps
-        self.chunk = max(256, min(2**14, 2**19 // size))
+        starts, size = sampler.both_at(pair, 1), try_out(sampler, run, pair, steps)
+        self.chunk = chunk_size(size / 2)
         pilot = max(128, min(run.samples // 8, 2**15, 2**21 // size))
         found = self._coupled(pilot, run.rng())
         self.statistics = [
@@ -133,7 +130,7 @@ class _Comparison:
         events = list(map(partial(most_different, n=n), chosen.cuts, found, expected))
         for i in sorted(range(len(events)), key=lambda i: (i >= chosen.plain, -events[i].score)):
             event = events[i]
-            if event.score > -log(levels[i]) / 2 and two_counts(event.found, event.expected, n) <= levels[i]:
+            if two_counts(event.found, event.expected, n) <= levels[i]:
                 break
         else:
             return None

@@ -1,9 +1,10 @@
 """Running replicates in chunks. Each chunk has its own generator, so the seed alone fixes the result."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext, suppress
+from itertools import chain
 from numbers import Real
 from pickle import PicklingError
 from time import perf_counter
@@ -18,10 +19,11 @@ from chains.errors import InputError, StepError
 from chains.work import listener, progress
 from verify.report.progress import progress_bar
 from verify.sampled.batches import text
+from verify.sampled.forks import Forks
 
 Task = Callable[[int, Generator], Any]  # task(n, rng): a tally of n replicates, as an array or a Counter
 Job = tuple[Task, int, SeedSequence]
-_WORTH = 2.0  # seconds of work that repay starting processes
+_WORTH_FORKS, _WORTH_WORKERS = 0.03, 2.0  # seconds of work that repay starting them
 
 
 class Replicates:
@@ -57,50 +59,64 @@ class Replicates:
         self._streams += 1
         return SeedSequence(self.seed, spawn_key=(self._streams,))
 
-    def total(self, task: Task, chunk: int, title: str, first_task: Task | None = None, threads: bool = False) -> Any:
+    def total(self, task: Task, chunk: int, title: str, first_task: Task | None = None) -> Any:
         """The sum of the tallies of all the samples. The first chunk is small, and may have a task of its own.
 
-        A user's sampler may keep a scratch array, so it runs in processes. `threads` start at once, for our own code.
+        A long job is shared among processes. Threads would race on any scratch array that a user's function keeps.
         """
-        n = self.samples
+        n, key = self.samples, self.stream().spawn_key
         if not self._batched:
             chunk = min(chunk, 2048, max(32, n // 16))
         first = min(n, chunk, 2048, max(64, n // 64))
         count = -((first - n) // chunk)
-        sizes = [first] + [(n - first + i) // count for i in range(count)]
-        head, *rest = zip([first_task or task] + [task] * count, sizes, self.stream().spawn(len(sizes)))
-        with nullcontext() if listener.get() else progress_bar():
+        head = first_task or task, first, SeedSequence(self.seed, spawn_key=(*key, 0))
+
+        def job(i: int) -> Job:
+            return task, (n - first + i) // count, SeedSequence(self.seed, spawn_key=(*key, i + 1))
+
+        def again() -> None:
+            repeats(known, seeded(*head))
+
+        with nullcontext() if listener.get() else progress_bar(), Forks(lambda i: seeded(*job(i))) as forks:
             began, done, alone = perf_counter(), first, self.workers == 1
             total = known = seeded(*head)
-            for i, job in enumerate(rest):
+            for i in range(count):
                 spent = perf_counter() - began
-                # A first chunk's fixed costs inflate the estimate, so a short trial must point to far more work.
-                worth = _WORTH / 2 if threads else _WORTH if spent > 0.3 else 10 * _WORTH
-                if not alone and i < count - 1 and (self.workers or spent * (n / done - 1) > worth):
+                # The seconds of work that are left. In a short trial, fixed costs inflate the estimate.
+                left = spent * (n / done - 1) / (1 if spent > 0.3 else 10)
+                if not alone and i < count - 1 and (self.workers or left > _WORTH_WORKERS):
+                    forks.close()
                     with suppress(PicklingError, BrokenExecutor, StepError):  # a sampler's fault comes again below
-                        return self._in_parallel(total, head, known, rest[i:], title, threads)
+                        return self._in_parallel(total, done, chain([head], map(job, range(i, count))), known, title)
                     alone = True
-                total = total + seeded(*job)
-                progress(title, done := done + job[1], n)
-            repeats(known, seeded(*head))
+                elif not self.workers and left > _WORTH_FORKS:
+                    forks.share(range(i, count), again)
+                total = total + forks.result(i)
+                progress(title, done := done + job(i)[1], n)
+            again()
         return total
 
-    def _in_parallel(self, total: Any, head: Job, known: Any, jobs: list[Job], title: str, threads: bool) -> Any:
-        """The head is run again among the others, to see that the workers give what one process alone does."""
+    def _in_parallel(self, total: Any, done: int, jobs: Iterator[Job], known: Any, title: str) -> Any:
+        """The first job has the tally `known`. It is run again to see that a worker gives what this process does."""
         from joblib import Parallel, delayed
 
-        done, jobs = self.samples - sum(job[1] for job in jobs), [jobs[0], head, *jobs[1:]]
-        pool = Parallel(
-            self.workers or -1, prefer="threads" if threads else "processes", return_as="generator", max_nbytes=None
-        )
-        for i, tally in enumerate(pool(delayed(seeded)(*job) for job in jobs)):
-            if i == 1:
-                again = tally
-            else:
-                total = total + tally
-                progress(title, done := done + jobs[i][1], self.samples)
+        pool = Parallel(self.workers or -1, return_as="generator", max_nbytes=None)
+        results = pool(delayed(_counted)(*job) for job in jobs)
+        _, again = next(results)
+        for size, tally in results:
+            total = total + tally
+            progress(title, done := done + size, self.samples)
         repeats(known, again)
         return total
+
+
+def _counted(task: Task, n: int, seed: SeedSequence) -> tuple[int, Any]:
+    return n, seeded(task, n, seed)
+
+
+def chunk_size(numbers: float) -> int:
+    """How many replicates to run at once, if each holds this many numbers."""
+    return max(256, min(2**14, int(2**18 / numbers)))
 
 
 def seeded(task: Task, n: int, seed: SeedSequence) -> Any:

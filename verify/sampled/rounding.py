@@ -1,9 +1,11 @@
 """Near misses: copies that land within rounding of each other, but unequal, and so have not met."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from chains.linalg.matrix import Array
-from verify.sampled.batches import States
+from verify.sampled.batches import States, differ
 from verify.sampled.tails import one_count
 
 ADVICE = "Compute the shared point once, and give that one value to both copies."
@@ -22,7 +24,7 @@ def closeness(x: States, y: States, *before: States) -> Array:
     Rounding errors scale with the states `before`, too. But two numbers that are merely tiny beside those are CLOSE.
     """
     grade = np.zeros(x.n, np.int8)
-    rows = np.arange(x.n)
+    rows = np.flatnonzero(differ(x.fields, y.fields))
     for name, whole in x.fields.items():
         for columns in (slice(1), slice(1, None))[: whole.shape[1]]:  # the first entry settles most pairs
             a, b, *earlier = (s.fields[name][rows, columns] for s in (x, y, *before))
@@ -55,7 +57,7 @@ class Approaches:
     def __init__(self, n: int) -> None:
         self.first = np.zeros(n, np.int8)
 
-    def watch(self, old: tuple[States, States], new: tuple[States, States], rows: Array | slice = slice(None)) -> None:
+    def watch(self, old: Sequence[States], new: Sequence[States], rows: Array | slice = slice(None)) -> None:
         grade = closeness(*new, *old)
         if (found := (grade != EQUAL) & (grade != APART) & (self.first[rows] == EQUAL)).any():
             grade[_gap(*new) > precision(*new[0].fields.values()) ** 0.5 * _gap(*old)] = CLOSE

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from inspect import signature
 from numbers import Real
 from typing import Any
@@ -13,7 +12,7 @@ from numpy.random import Generator
 from chains.continuous.base import Continuous, Distribution, reals
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
-from chains.core.law import Law
+from chains.core.law import Law, as_law
 from chains.core.states import listed, plain
 from chains.draws.batch import Batch as BatchDraws
 from chains.draws.guards import described
@@ -23,7 +22,8 @@ from chains.linalg.matrix import Array
 from verify.sampled import batches
 from verify.sampled.batches import Batch, Fields, Place, States, boxed, copied, layout, stacked, taken, text, unstacked
 
-_NUMBERS = (int, float, np.bool_, Real)
+Source = Callable[[int, Generator], Batch]  # source(n, rng): n draws
+_NUMBERS, _SEQUENCES = (int, float, np.bool_, Real), (tuple, list, np.ndarray)
 _ONCE, _TWICE = np.zeros(1, int), np.zeros(2, int)
 
 
@@ -40,7 +40,7 @@ class Sampler:
             )
         if self.coupling and memory is not None:
             raise InputError("a flow or a coupling draws its own memory: leave out memory=.")
-        self.coupled, self.vectorized, self._memory = coupled, vectorized, memory
+        self.coupled, self.vectorized = coupled, vectorized
         self.kernels = coupled.chains if self.coupling and kernel is None else (kernel, kernel)
         self.finite = isinstance(coupled.chain if self.coupling else None if vectorized else kernel, Chain)
         self.batched = not self.finite and (vectorized or bool(self.coupling))
@@ -50,11 +50,13 @@ class Sampler:
         self._length: int | None = None
         self._continuous = not self.finite and (bool(self.coupling) or isinstance(kernel, Continuous))
         self.reals: list[Place] = []  # the parts of a start that are given as integers, but stand for reals
+        with blamed("memory"):
+            self._memory = None if memory is None else self._source(memory, "memory")
 
     def pairs(self, starts: Any) -> list[tuple[Any, Any]]:
         """The pairs that a user gave, checked."""
         pairs = list(listed(starts)) if isinstance(starts, Iterable) else [starts]
-        kinds = (tuple, list, np.ndarray) if isinstance(starts, np.ndarray) and starts.ndim > 1 else (tuple, list)
+        kinds = _SEQUENCES if isinstance(starts, np.ndarray) and starts.ndim > 1 else (tuple, list)
         if not pairs or not all(isinstance(pair, kinds) and len(pair) == 2 for pair in pairs):
             raise InputError(f"starts must be a list of pairs, such as [(0.0, 1.0)]; got {text(pairs)}.")
         return [(x, y) for x, y in pairs]
@@ -100,9 +102,9 @@ class Sampler:
     def memory(self, n: int, rng: Generator) -> Batch:
         if not self.remembers:
             return None
-        if not self.coupling:
-            return self.drawn(self._memory, n, rng, "memory")
-        with blamed("the memory"):
+        with blamed("memory"):
+            if self._memory:
+                return self._memory(n, rng)
             if self.finite:
                 return boxed([self.coupled.first_memory(Simulation(rng)) for _ in range(n)])
             return self.coupled.memory(BatchDraws(rng, n))
@@ -110,9 +112,8 @@ class Sampler:
     def move(self, m: Batch, x: States, y: States, rng: Generator) -> tuple[Batch, States, States]:
         """One step of the coupling."""
         if self.batched and not self.coupling:
-            x, y = x._replace(batch=copied(x.batch)), y._replace(batch=copied(y.batch))
-            m, x, y = self.consume(copied(m), x, y, rng)
-            return copied(m), copied(x), copied(y)
+            m, x, y = self.consume(copied(m), x.copy(), y.copy(), rng)
+            return copied(m), x.copy(), y.copy()
         return self.consume(m, x, y, rng)
 
     def consume(self, m: Batch, x: States, y: States, rng: Generator) -> tuple[Batch, States, States]:
@@ -122,9 +123,11 @@ class Sampler:
             return taken(m, _ONCE), x.at(_ONCE), y.at(_ONCE)
         given = (x.batch, y.batch, m)[: 2 + self.remembers]
         with blamed("coupled"):
-            if not self.batched:
-                step = partial(self._finite_step, Simulation(rng)) if self.coupling else self.coupled
-                nodes = [copied(self._node(step(*node, rng))) for node in zip(*map(unstacked, given))]
+            if self.coupling and self.finite:
+                r = Simulation(rng)
+                moved = [*map(boxed, zip(*[self._finite_step(node, r) for node in zip(*given)]))]
+            elif not self.batched:
+                nodes = [[*map(copied, self._node(self.coupled(*node, rng)))] for node in zip(*map(unstacked, given))]
                 moved = [self._stack(part) for part in zip(*nodes)]
             elif self.coupling:
                 m, pair = self.coupled.move(BatchDraws(rng, x.n), m, given[:2])
@@ -134,12 +137,12 @@ class Sampler:
             new_x, new_y = self.checked(moved[0], x.n, x.fields), self.checked(moved[1], x.n, y.fields)
         return moved[2] if self.remembers else None, new_x, new_y
 
-    def _finite_step(self, r: Simulation, *arguments: Any) -> Any:
-        node, coupling = arguments[:-1], self.coupled
-        return plain(coupling.step(*node, r)) if coupling.step else r.pick(coupling.rows[node])
+    def _finite_step(self, node: tuple[Any, ...], r: Simulation) -> Any:
+        step = self.coupled.step
+        return self._node(plain(step(*node, r))) if step else r.pick(self.coupled.rows[node])
 
     def _node(self, result: Any) -> Any:
-        if not isinstance(result, tuple | list | np.ndarray) or len(result) != 2 + self.remembers:
+        if not isinstance(result, _SEQUENCES) or len(result) != 2 + self.remembers:
             raise InputError(f"it must return {'(x, y, m)' if self.remembers else '(x, y)'}, not {text(result)}.")
         return result
 
@@ -161,29 +164,40 @@ class Sampler:
                 batch = self._stack([copied(kernel(state, rng)) for state in unstacked(x.batch)])
             return self.checked(batch, x.n, x.fields)
 
-    def drawn(self, source: Any, n: int, rng: Generator, name: str) -> Batch:
-        """n draws from a law, a SciPy distribution, or a function of (rng) or (rng, n); or n times a state."""
-        with blamed(name):
-            if isinstance(source, Law) or (self.finite and isinstance(source, Mapping)):
-                r, law = Simulation(rng), source if isinstance(source, Law) else Law(source)
-                return self._gathered([r.choice(law) for _ in range(n)])
-            if hasattr(source, "rvs"):
-                source = Distribution(source)
-            if isinstance(source, Continuous) and source.ignores_start:
-                return source.sample(BatchDraws(rng, n), None)
-            if not callable(source):
-                return self.at(source, n).batch if name == "init" else self._stack([source] * n)
-            names = [p.name for p in signature(source).parameters.values() if p.default is p.empty]
-            if len(names) == 2:
-                size, size_first = max(n, 2), names[1] == "rng" or names[0] in ("n", "size")
-                batch = copied(source(size, rng) if size_first else source(rng, size))
-                return batch if n == size else taken(batch, _ONCE)
-            return (self._gathered if name == "init" else self._stack)([copied(source(rng)) for _ in range(n)])
+    def _source(self, source: Any, name: str) -> Source:
+        """From a law, a SciPy distribution, a function of (rng) or (rng, n), or a fixed value."""
+        gathered = self._gathered if name == "init" else self._stack
+        if isinstance(source, Law) or (self.finite and isinstance(source, Mapping)):
+            law = as_law(source)
+            values, chances = list(law), [float(p) for p in law.values()]
+            return lambda n, rng: gathered([values[i] for i in rng.choice(len(values), n, p=chances)])
+        if hasattr(source, "rvs"):
+            source = Distribution(source)
+        if isinstance(source, Continuous) and source.ignores_start:
+            return lambda n, rng: source.sample(BatchDraws(rng, n), None)
+        if not callable(source):
+            return lambda n, rng: self.at(source, n).batch if name == "init" else gathered([source] * n)
+        names = [p.name for p in signature(source).parameters.values() if p.default is p.empty]
+        if len(names) != 2:
+            return lambda n, rng: gathered([copied(source(rng)) for _ in range(n)])
 
-    def initial(self, init: Any, n: int, rng: Generator) -> States:
-        batch = self.drawn(init, n, rng, "init")
+        def sized(n: int, rng: Generator) -> Batch:
+            if n == 1:
+                return taken(sized(2, rng), _ONCE)
+            return copied(source(n, rng) if names[1] == "rng" or names[0] in ("n", "size") else source(rng, n))
+
+        return sized
+
+    def initial(self, init: Any) -> Callable[[int, Generator], States]:
+        """What draws the first states of n replicates."""
         with blamed("init"):
-            return self._started(batch, n)
+            source = self._source(init, "init")
+
+        def draw(n: int, rng: Generator) -> States:
+            with blamed("init"):
+                return self._started(source(n, rng), n)
+
+        return draw
 
     def values(self, function: Callable[..., Any], name: str, *states: States) -> Array:
         """A user's function of one or two states, as a number for each replicate."""

@@ -13,8 +13,8 @@ from chains.core.states import listed
 from chains.errors import InputError
 from chains.linalg.matrix import Array
 from verify.report.exhibits import figure
-from verify.sampled.batches import differ, state_of, text, width
-from verify.sampled.replicates import Replicates
+from verify.sampled.batches import differ, state_of, text
+from verify.sampled.replicates import Replicates, chunk_size
 from verify.sampled.rounding import ADVICE, ROUNDING, Approaches, closeness, near_misses, warning
 from verify.sampled.samplers import Sampler
 from verify.sampled.tails import MISS
@@ -53,8 +53,7 @@ def sampled_sticky(
     n, covers = run.samples, run.covers(steps, states, "state")
     facts = run.facts(resolution=1 - MISS ** (1 / n))
     for state in states:
-        try_out(sampler, run, (state, state))
-        chunk = max(256, min(2**14, 2**18 // width(sampler.at(state, 1).fields)))
+        chunk = chunk_size(try_out(sampler, run, (state, state)))
         tally = run.total(partial(_tally, sampler, state, steps), chunk, f"Sampling from {text(state)}")
         if tally.example:
             old, new, rounding = tally.example
@@ -91,8 +90,9 @@ class _Tally:
 
 
 def _tally(sampler: Sampler, state: Any, steps: int, n: int, rng: Generator) -> _Tally:
-    parted, approaches, example = np.zeros((2 * steps, n), bool), Approaches(n), None
+    parted, approaches, example = np.zeros(2 * steps, int), Approaches(n), None
     m, (x, y) = sampler.memory(n, rng), sampler.both_at((state, state), n)
+    sound = np.ones(n, bool)  # the runs that have not parted yet
     for t in range(2 * steps):
         if t == steps:
             m, (other, y) = sampler.memory(n, rng), sampler.both_at((state, state), n)
@@ -101,10 +101,11 @@ def _tally(sampler: Sampler, state: Any, steps: int, n: int, rng: Generator) -> 
             m = sampler.memory(n, rng)
         old = x, y
         m, x, y = sampler.move(m, x, y, rng)
-        parted[t] = differ(x.fields, y.fields) & ~differ(old[0].fields, old[1].fields) & ~parted.any(axis=0)
+        parting = sound & differ(x.fields, y.fields) & ~differ(old[0].fields, old[1].fields)
+        parted[t], sound = np.count_nonzero(parting), sound & ~parting
         approaches.watch(old, (x, y))
-        if not example and parted[t].any():
-            row = int(parted[t].argmax())
+        if not example and parted[t]:
+            row = int(parting.argmax())
             pairs = [tuple(state_of(s, row) for s in pair) for pair in (old, (x, y))]
             example = *pairs, closeness(x, y, *old)[row] == ROUNDING
-    return _Tally(parted.sum(axis=1), approaches.tally(), example)
+    return _Tally(parted, approaches.tally(), example)

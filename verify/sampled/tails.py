@@ -61,14 +61,10 @@ def band(counts: Array, n: int, level: float) -> tuple[Array, Array]:
     seen = distinct / n
     allowed = log(2 / level) / n * (1 + 1e-6) + 1e-14  # the excess covers rounding in the divergence
 
-    def edge(outside: Array) -> Array:
-        inside = seen
+    inside, outside = seen, np.array([[0.0], [1.0]])  # both ends are bisected at once
+    with np.errstate(all="ignore"):
         for _ in range(60):
             p = (inside + outside) / 2
-            with np.errstate(all="ignore"):
-                terms = np.array([seen * np.log(seen / p), (1 - seen) * np.log((1 - seen) / (1 - p))])
-            far = np.nansum(terms, axis=0) > allowed
+            far = np.nansum([seen * np.log(seen / p), (1 - seen) * np.log((1 - seen) / (1 - p))], axis=0) > allowed
             inside, outside = np.where(far, inside, p), np.where(far, p, outside)
-        return outside[places]
-
-    return edge(np.zeros_like(seen)), edge(np.ones_like(seen))
+    return outside[0, places], outside[1, places]

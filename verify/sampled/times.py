@@ -40,7 +40,15 @@ class SampledTimes:
     @cached_property
     def times(self) -> Array:
         """T for each run, in random order, as floats: inf if it was censored."""
-        return self._rng.permutation(np.append(self._values, inf).repeat(np.append(self._counts, self.censored)))
+        values = np.append(self._values, inf)
+        bits = len(values).bit_length()
+        # Sorting by random keys is faster than a shuffle, which jumps about in memory. The low bits name the value.
+        keys = self._rng.bit_generator.random_raw(self.samples).view(np.int64)
+        keys <<= bits
+        keys |= np.arange(len(values), dtype=np.min_scalar_type(len(values))).repeat([*self._counts, self.censored])
+        keys.sort()
+        keys &= 2**bits - 1
+        return values.take(keys)
 
     def _apart(self, t: int | Array) -> Array:
         return self.samples - np.append(0, self._counts.cumsum())[self._values.searchsorted(t, "right")]

@@ -11,7 +11,8 @@ from numpy.random import Generator
 
 from chains.errors import StepError
 from chains.linalg.matrix import Array
-from verify.sampled.batches import Place, States, whole_parts
+from chains.work import limits
+from verify.sampled.batches import Place, States, whole_parts, width
 from verify.sampled.replicates import Replicates, Task, repeats, seeded
 from verify.sampled.samplers import Sampler
 from verify.sampled.tails import two_counts
@@ -20,8 +21,13 @@ Draw = Callable[[int, Generator], Array]  # n moves from one pair, as rows
 _BATCH = 1024
 
 
-def try_out(sampler: Sampler, run: Replicates, pair: tuple[Any, Any]) -> None:
-    """Learn which integers of this pair stand for reals, and refuse code whose results the seed does not fix."""
+def try_out(sampler: Sampler, run: Replicates, pair: tuple[Any, Any], steps: int = 1) -> int:
+    """Learn which integers of this pair stand for reals, and refuse code whose results the seed does not fix.
+
+    The result is how many numbers one replicate holds, if it keeps `steps` states.
+    """
+    numbers = width(sampler.both_at(pair, 1)[0].fields) * steps
+    limits.allow("bits", 64 * _BATCH * numbers, f"bits in a batch of {_BATCH:,} runs, of {numbers:,} numbers each")
 
     def coupled(n: int, rng: Generator) -> Array:
         return _rows(*sampler.move(sampler.memory(n, rng), *sampler.both_at(pair, n), rng)[1:])
@@ -33,6 +39,7 @@ def try_out(sampler: Sampler, run: Replicates, pair: tuple[Any, Any]) -> None:
     _find_reals(sampler, pair, draws)
     for draw in draws:
         _check_randomness(draw, run, sampler.batched)
+    return numbers
 
 
 def _rows(*states: States) -> Array:
