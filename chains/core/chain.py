@@ -158,8 +158,10 @@ class Chain(Exports):
     @piecewise
     def after(self, steps: int, start: Any) -> Law:
         """The law after some steps, from a state or a law."""
-        steps, (num, den) = whole(steps, "steps"), self.structure.vector(self.initial(start))
-        operator = Transposed(self.matrix())
+        steps, law = whole(steps, "steps"), self.initial(start)
+        if self.step and self.space.huge:
+            return Law.trusted(self.rows.after(law, steps))
+        operator, (num, den) = Transposed(self.matrix()), self.structure.vector(law)
         return self.law_of(exact_power(operator, num[:, None], steps)[:, 0], den * operator.scale**steps)
 
     def initial(self, start: Any) -> Weights:

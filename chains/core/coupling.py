@@ -45,6 +45,7 @@ class Coupling(Exports):
         self.chain, self.name, self.step, self.first_memory = self.chains[0], name, step, first_memory
         self.rows = Rows(row, "pair") if row else Rows.of_step(step, "pair", self._check)  # type: ignore[arg-type]
         self.rows.first = [narrow for chain in self.chains if isinstance(chain, Chain) for narrow in chain.rows.first]
+        self.rows.allowed = self._inside
 
     @staticmethod
     def from_step(chain: Any, step: Callable[..., Node], memory: Any = None) -> "Coupling":
@@ -91,6 +92,9 @@ class Coupling(Exports):
         if not isinstance(outcome, tuple) or len(outcome) != (3 if self.first_memory else 2):
             raise InputError(f"the step must return {'(x, y, m)' if self.first_memory else '(x, y)'}, not {outcome!r}.")
 
+    def _inside(self, node: Node) -> bool:
+        return node[0] in self.chains[0].space and node[1] in self.chains[1].space
+
     def pair(self, pair: Any) -> Node:
         """A pair given by a user, checked and made plain."""
         if not isinstance(pair, tuple | list) or len(pair) != 2:
@@ -124,10 +128,9 @@ class Coupling(Exports):
 
     def explore(self, starts: Iterable[Node], stop: Callable[[Node], Any] = lambda node: False) -> Iterator[Any]:
         """`rows.explore`, refusing a move out of the state space."""
-        first, second = (chain.space for chain in self.chains)
         for node, row in self.rows.explore(starts, stop):
             for to in row:
-                if to[0] not in first or to[1] not in second:
+                if not self._inside(to):
                     raise InputError(f"the coupling moves from {spell(node)} to {spell(to)}, out of the state space.")
             yield node, row
 

@@ -11,6 +11,7 @@ from chains.core.numbers import ONE, ZERO, exact, probability, show
 from chains.core.parts import everywhere, fixing
 from chains.core.rationals import rational
 from chains.core.states import Space, State, plain, spell
+from chains.draws.uniform import no_residue
 from chains.errors import InputError
 from chains.linalg.lumping import quotient
 from chains.linalg.matrix import Matrix
@@ -84,7 +85,12 @@ def lazy(chain: "Chain", stay: Any) -> "Chain":
     def step(x: State, r: Any) -> State:
         return x if r.bernoulli(stay) else chain.sample(r, x)
 
-    return sibling(chain, f"lazy {chain.name}", step=step)
+    def row(x: State) -> Weights:
+        still = exact(no_residue(stay))
+        moves = [(x, still), *((y, (1 - still) * p) for y, p in chain.rows[x].items())]
+        return merged(move for move in moves if move[1])
+
+    return sibling(chain, f"lazy {chain.name}", step=step, row=row)
 
 
 def reversal(chain: "Chain") -> "Chain":

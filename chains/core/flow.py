@@ -1,25 +1,23 @@
 """Flows: couplings of any number of particles, on finite and continuous spaces alike."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
-from types import FunctionType
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 
+from chains.core.chain import Chain
 from chains.core.coupling import Coupling, Node, two_chains
 from chains.core.derived import name_of
-from chains.core.law import Weights, as_law, quantile
+from chains.core.law import Quantiles, as_law
+from chains.core.maps import Draw, tabulated
 from chains.core.numbers import whole
 from chains.core.parts import fixing, per_part
 from chains.core.states import State
-from chains.draws.guards import Enumerated, without_global_generators
-from chains.errors import InputError, StepError, TooLarge
+from chains.errors import InputError, StepError
 from chains.linalg.matrix import Array
-from chains.work import limits
 
 Move = Callable[[Any, State, tuple[State, ...]], tuple[State, tuple[State, ...]]]
-Draw = Callable[[Any], Callable[[State], State]]
 
 
 class Kernel(Protocol):
@@ -93,13 +91,7 @@ class Flow(Coupling):
     @staticmethod
     def inverse_cdf(chain: Any) -> "Flow":
         """One shared uniform, inverted through each row in the order of `states`."""
-        space = two_chains(chain)[0].space
-
-        def draw(r: Any) -> Callable[[State], State]:
-            u = r.uniform()
-            return lambda x: quantile(sorted(chain.rows[x].items(), key=lambda item: space.index[item[0]]), u)
-
-        return Flow.from_map(chain, draw, "inverse_cdf")
+        return Flow.from_map(chain, _InverseRows(two_chains(chain)[0]).draw, "inverse_cdf")
 
     def power(self, n: int) -> "Flow":
         """The flow that takes n steps at a time."""
@@ -131,50 +123,23 @@ class Flow(Coupling):
 
     @per_part
     def maps(self) -> tuple[Array, list[Any]] | None:
-        if not (draw := self._draw):
+        if not self._draw:
             return None
-        states, index = self.chain.states, self.chain.space.index
         self.rows.narrow()
-
-        def whole_map(order: int, r: Any) -> tuple[int, ...]:
-            unused, depth, r.depth = draw(r), r.depth, 0  # back to the start, for a second map from the same draws
-            function, images = draw(r), []
-            for x in states[::order]:
-                images.append(index[function(x)])
-                if r.depth != depth or (len(images) in (1, len(states)) and not _alike(function, unused)):
-                    raise LookupError("the map draws for itself, or keeps something between calls")
-            limits.allow("transitions", r.runs * len(states) / 4, "images of the states under all maps")
-            return tuple(images[::order])
-
-        try:
-            with without_global_generators():
-                forward: Weights = Enumerated(whole_map)(1)
-                if forward != Enumerated(whole_map)(-1):
-                    return None
-        except TooLarge:
-            raise
-        except Exception:  # going pair by pair will handle it, or say where it fails
-            return None
-        return np.array(list(forward)).T, list(forward.values())
+        return tabulated(self._draw, self.chain.space)
 
 
-def _alike(a: Any, b: Any) -> bool:
-    """Whether two values are equal; for functions, whether all that they hold is."""
-    if a is b:
-        return True
-    if (held := _held(a)) is not None:
-        return all(_alike(*pair) for pair in zip(held, _held(b) or (), strict=True))
-    return np.array_equal(a, b) if isinstance(a, np.ndarray) else bool(a == b)
+class _InverseRows:
+    """The quantile function of each row of a chain, in the order of its states."""
 
+    def __init__(self, chain: Chain) -> None:
+        self._chain = chain
 
-def _held(f: Any) -> list[Any] | None:
-    if isinstance(f, FunctionType):
-        return [
-            *(cell.cell_contents for cell in f.__closure__ or ()),
-            *(f.__defaults__ or ()),
-            f.__kwdefaults__,
-            vars(f),
-        ]
-    if isinstance(f, partial):
-        return [f.func, *f.args, *f.keywords.values()]
-    return [f.__self__] if hasattr(f, "__self__") else None
+    @per_part
+    def _of(self) -> Callable[[State], Quantiles]:
+        rows, index = self._chain.rows, self._chain.space.index
+        return cache(lambda x: Quantiles(sorted(rows[x].items(), key=lambda item: index[item[0]])))
+
+    def draw(self, r: Any) -> Callable[[State], State]:
+        u = r.uniform()
+        return lambda x: self._of()(x)(u)

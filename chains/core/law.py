@@ -1,8 +1,10 @@
 """Finite probability laws."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -105,11 +107,11 @@ class Law(Mapping[State, Any]):
     def quantile(self, u: Any) -> State:
         """The first state, in sorted order, at which the cumulative probability passes `u`."""
         note(self.notes)
-        return quantile(self._sorted(), u if hasattr(u, "below") else exact(u))
+        return self._quantiles()(u if hasattr(u, "below") else exact(u))
 
     @per_part
-    def _sorted(self) -> list[tuple[State, Number]]:
-        return sorted(self.weights().items(), key=lambda item: order(item[0]))
+    def _quantiles(self) -> "Quantiles":
+        return Quantiles(sorted(self.weights().items(), key=lambda item: order(item[0])))
 
     def sample(self, r: Any, x: State = None) -> State:
         """A law is a kernel that ignores where it starts."""
@@ -129,14 +131,15 @@ def as_law(value: Any) -> Law:
     return law
 
 
-def quantile(items: list[tuple[State, Number]], u: Any) -> State:
+class Quantiles:
     """The inverse of the cumulative distribution function, with the states in the order given."""
-    total = ZERO
-    for state, p in items[:-1]:
-        total += p
-        if u < total:
-            return state
-    return items[-1][0]
+
+    def __init__(self, items: Iterable[tuple[State, Number]]) -> None:
+        self._states, chances = zip(*items)
+        self._cuts = list(accumulate(chances[:-1]))
+
+    def __call__(self, u: Any) -> State:
+        return self._states[bisect_right(self._cuts, u)]
 
 
 def merged(items: Iterable[tuple[State, Number]]) -> Weights:

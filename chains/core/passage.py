@@ -45,7 +45,7 @@ def explored(rows: Iterable[tuple[State, Weights]], starts: Sequence[tuple[Any, 
 
 
 def until_hit(chain: Chain, inside: Callable[[State], bool], start: Any) -> Passage:
-    if start is not None and chain.step and (chain.origin or not 0 < (chain.space.size or 0) <= limits.states):
+    if start is not None and chain.step and (chain.origin or not chain.space.size or chain.space.huge):
         law = chain.initial(start)
         return explored(chain.rows.explore(law, inside), [(start, law)])
     states = chain.states
@@ -69,7 +69,8 @@ def until_met(coupling: Coupling, start: Any) -> Passage:
     if (law is None or (size and size <= 2000)) and len(chain.states) > 1:
         if coupling.symmetric and not coupling.first_memory and (law is None or coupling.factors):
             return _by_orbits(coupling, start, law)
-        if law is None and (maps := coupling.maps()):
+        few = 2 * limits.transitions / len(chain.states) ** 2
+        if law is None and few >= 1 and (maps := coupling.maps()) and len(maps[1]) <= few:
             return _by_maps(chain, *maps)
     starts = [(start, law)] if law else [(pair, coupling.nodes(pair)) for pair in _apart(coupling.pairs())]
     return explored(coupling.explore((node for _, nodes in starts for node in nodes), _met), starts)
@@ -108,13 +109,15 @@ def _by_orbits(coupling: Coupling, start: Any, law: Weights | None) -> Passage:
     if large and grid.explicit_entries > 2_000_000:
         return Passage(grid, starts, names)
     passage = _reduced(grid.explicit(), starts, *names)
-    return Passage(grid, starts, names) if large and passage.moves.size > grid.size * 0.6 else passage
+    # The product of a long, thin chain has sparse factors, which are quicker still.
+    if large and passage.moves.size > grid.size * 0.6 and 8 * levels(chain.matrix(), np.arange(1)).max() < len(states):
+        return Passage(grid, starts, names)
+    return passage
 
 
 def _by_maps(chain: Chain, table: Array, weights: list[Any]) -> Passage:
     """The pairs of one random map, assembled by indexing its images."""
     states, n = chain.states, len(table)
-    limits.allow("transitions", n * (n - 1) // 2 * len(weights), "transitions of the product chain")
     first, second = np.triu_indices(n, 1)
     unknown = np.full((n, n), -1)
     unknown[first, second] = unknown[second, first] = np.arange(len(first))

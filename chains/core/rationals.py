@@ -21,6 +21,7 @@ from chains.work import limits
 NEAR = fmpq(1, 10**12)  # a gap that rounding in the user's own arithmetic may explain
 ROUNDED = "Some floats are near no simple fraction, and were taken as they stand, rounding errors included."
 
+_FLOAT_ERROR = Fraction(1, 10**15)
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?", re.ASCII)
 _notes: ContextVar[dict[str, None] | None] = ContextVar("notes", default=None)
 
@@ -30,13 +31,13 @@ def rational(value: Any) -> fmpq:
     kind = type(value)
     if kind is int or kind is fmpq or kind is fmpz:
         return fmpq(value)
-    if kind is Fraction or isinstance(value, Rational):
-        return fmpq(int(value.numerator), int(value.denominator))
     if isinstance(value, float):
         number, remark = _from_float(float(value))
         if remark:
             note([remark])
         return number
+    if kind is Fraction or isinstance(value, Rational):
+        return fmpq(int(value.numerator), int(value.denominator))
     if isinstance(value, Integral | np.bool_):
         return fmpq(int(value))
     if isinstance(value, str | Decimal | np.floating):
@@ -54,11 +55,12 @@ def inexact(value: Any) -> bool:
         return any(inexact(float(atom)) for atom in value.atoms() if atom.is_Float)
     if not isinstance(value, float | np.floating) or not isfinite(value):
         return False
-    return _long(Decimal(str(value)), rational(value), 12 if isinstance(value, float) else 5)
+    digits = len(Decimal(str(value)).as_tuple().digits)
+    return digits > (12 if isinstance(value, float) else 5) and _complicated(rational(value))
 
 
-def _long(printed: Decimal, number: fmpq, digits: int) -> bool:
-    return len(printed.as_tuple().digits) > digits and number.q > 10**4 and number.p.bit_length() > 4
+def _complicated(number: fmpq) -> bool:
+    return number.q > 10**4 and number.p.bit_length() > 4
 
 
 def near_tie(a: Any, b: Any, notes: Iterable[str]) -> bool:
@@ -68,6 +70,12 @@ def near_tie(a: Any, b: Any, notes: Iterable[str]) -> bool:
 
 def nearby_fraction(value: Fraction, tolerance: Fraction, denominator: int) -> Fraction | None:
     """The fraction with at most this denominator that lies within `tolerance` of `value`; never 0 or 1."""
+    # Euclid's remainders tell how near such a fraction can come, which rules out most values cheaply.
+    a, b, before, k = value.denominator, value.numerator % value.denominator, 0, 1
+    while b and (following := before + a // b * k) <= denominator:
+        a, b, before, k = b, a % b, k, following
+    if b * tolerance.denominator > tolerance.numerator * value.denominator * denominator:
+        return None
     near = value.limit_denominator(denominator)
     return near if near not in (0, 1) and abs(near - value) <= tolerance else None
 
@@ -91,12 +99,12 @@ def note(remarks: Iterable[str]) -> None:
 def _from_float(value: float) -> tuple[fmpq, str]:
     if not isfinite(value):
         raise InputError(f"{value} is not a finite number.")
-    binary, printed = Fraction(value), Decimal(repr(value))
-    if near := nearby_fraction(binary, Fraction(1, 10**15), 10**6):
+    binary, printed = Fraction(*value.as_integer_ratio()), Decimal(repr(value))
+    if near := nearby_fraction(binary, _FLOAT_ERROR, 10**6):
         return rational(near), "" if near == printed else f"{value!r} was read as {near}."
-    short = len(printed.as_tuple().digits) <= 15 and binary.numerator.bit_length() > 20
-    number = rational(Fraction(printed) if short else binary)
-    return number, ROUNDED * _long(printed, number, 12)
+    digits = len(printed.as_tuple().digits)
+    number = fmpq(*(printed if digits <= 15 and binary.numerator.bit_length() > 20 else value).as_integer_ratio())
+    return number, ROUNDED * (digits > 12 and _complicated(number))
 
 
 def _from_text(text: str) -> fmpq:

@@ -11,6 +11,8 @@ from chains.draws.guards import Enumerated, located, without_global_generators
 from chains.errors import InputError
 from chains.work import limits, progress
 
+Stop = Callable[[State], Any]
+
 
 class Rows:
     """`rows[key]` is the law that `find(key)` gives. `noun` is "state" or "pair"."""
@@ -19,6 +21,7 @@ class Rows:
         self._find, self._noun, self._step = find, noun, step
         self.notes: dict[str, None] = {}
         self.first: list[Callable[[], Any]] = []  # run before any row: they keep plain symbols to their range
+        self.allowed: Callable[[State], bool] = lambda key: True  # whether an outcome has a row of its own
 
     @classmethod
     def of_step(cls, step: Callable[..., State], noun: str, check: Callable[[State], None]) -> "Rows":
@@ -49,54 +52,60 @@ class Rows:
         for keep_to_range in self.first:
             keep_to_range()
 
-    def _learn(self, keys: Sequence[State]) -> int:
-        """Find these rows, and return how many outcomes that took. None is kept unless all are sound."""
-        found, before = {}, self._step.outcomes if self._step else 0
+    def _learn(self, keys: list[State], ahead: int = 0, stop: Stop | None = None) -> tuple[int, int]:
+        """Find these rows; and up to `ahead` in all, of those that they lead to without a `stop`.
+
+        Returns how many rows that was, and how many outcomes it took. None is kept unless all are sound.
+        """
+        known, found, before = self._known(), dict[State, Weights](), self._step.outcomes if self._step else 0
         self.narrow()
         with noting(self.notes), without_global_generators(self._step is not None):
             for key in keys:
+                if key in found:
+                    continue
                 try:
                     found[key] = self._find(key)
                 except Exception as error:
                     raise located(error, f"from the {self._noun} {spell(key)}") from error
-        self._known().update(found)
-        return self._step.outcomes - before if self._step else sum(map(len, found.values()))
+                if stop and len(keys) < ahead:
+                    keys += [to for to in found[key] if to not in known and self.allowed(to) and not stop(to)]
+        known.update(found)
+        return len(found), self._step.outcomes - before if self._step else sum(map(len, found.values()))
 
-    def many(self, keys: Sequence[State]) -> Iterator[tuple[State, Weights]]:
-        """Each key with its row. A list of keys may grow meanwhile."""
-        known, done, spent, size = self._known(), 0, 0, 1
+    def many(self, keys: Sequence[State], stop: Stop | None = None) -> Iterator[tuple[State, Weights]]:
+        """Each key with its row. A list of keys may grow meanwhile, by outcomes at which there is no `stop`."""
+        known, done, learnt, spent, size = self._known(), 0, 0, 0, 1
         while batch := keys[done : done + size]:
             if new := [key for key in batch if key not in known]:
-                cost = self._learn(new)
-                spent += cost + 50 * bool(self._step)  # watching the generators takes as long as that many outcomes
-                size = max(1, min(2 * size, 512, 50_000 * size // max(cost, 1)))
+                rows, cost = self._learn(new, size, stop)
+                learnt, spent = learnt + rows, spent + cost
+                size = max(1, min(2 * size, 512, 50_000 * rows // max(cost, 1)))
             done += len(batch)
             if spent > 100_000:
-                limits.allow(
-                    "outcomes", spent * len(keys) / done, f"outcomes expected from {len(keys):,} {self._noun}s"
-                )
+                expected = spent * len(keys) / max(done, learnt)
+                limits.allow("outcomes", max(spent, expected), f"outcomes expected from {len(keys):,} {self._noun}s")
                 progress(f"Visiting {self._noun}s", done, len(keys))
             for key in batch:
                 yield key, known[key]
 
-    def explore(
-        self, starts: Iterable[State], stop: Callable[[State], Any] = lambda key: False
-    ) -> Iterator[tuple[State, Weights]]:
+    def explore(self, starts: Iterable[State], stop: Stop = lambda key: False) -> Iterator[tuple[State, Weights]]:
         """Each key that can be reached from `starts` without passing one at which to stop, with its row."""
         seen = dict.fromkeys(starts)
         queue = [key for key in seen if not stop(key)]
-        limit = f"{self._noun}s"
-        for key, row in self.many(queue):
+        most = getattr(limits, limit := f"{self._noun}s")
+        for key, row in self.many(queue, stop):
             yield key, row
             for outcome in row:
                 if outcome not in seen:
                     seen[outcome] = None
                     if not stop(outcome):
                         queue.append(outcome)
-            limits.allow(limit, len(queue), f"{limit} reached so far")
+            if len(queue) > most:
+                limits.allow(limit, len(queue), f"{limit} reached so far")
 
     def after(self, law: Weights, steps: int) -> Weights:
         """Where `law` is after some steps."""
         for _ in range(steps):
             law = merged((new, law[old] * p) for old, row in self.many(list(law)) for new, p in row.items())
+            limits.allow(f"{self._noun}s", len(law), f"{self._noun}s reached so far")
         return law

@@ -94,6 +94,11 @@ class Space:
 
         return cls(listing)
 
+    @property
+    def huge(self) -> bool:
+        """Whether it is known to have more states than may be listed."""
+        return (self.size or 0) > limits.states
+
     @cached_property
     def states(self) -> tuple[State, ...]:
         listing = None

@@ -130,16 +130,17 @@ def _grid(table: Any) -> Array:
 
 def _of_mapping(table: Mapping[State, Any], names: Sequence[State] | None) -> Entries:
     space = Space.of(names or list(table))
-    rows, cols, values = [], [], []
+    rows, cols, values = list[int](), [], []
     for x, row in table.items():
         if not hasattr(row, "items"):
             raise InputError(f"the row of {spell(x)} must be a mapping from states to probabilities.")
         for y, value in row.items():
-            if plain(y) not in space.index:
+            if (column := space.index.get(plain(y))) is None:
                 raise InputError(f"{spell(x)} leads to {spell(y)}, which has no transitions.")
-            rows.append(space.position(x))
-            cols.append(space.position(y))
+            cols.append(column)
             values.append(value)
+        if len(cols) > len(rows):
+            rows += [space.position(x)] * (len(cols) - len(rows))
     return Entries(space.states, np.array(rows, np.intp), np.array(cols, np.intp), np.arange(len(values)), values)
 
 

@@ -24,6 +24,7 @@ class Draws(ABC):
     """The `r` of a step function."""
 
     exact = False  # whether every outcome is visited
+    splits = 0  # how many comparisons of a uniform have branched
     _uniforms = 0  # how many have been made
     _fence = 0  # those made before this many may not be split
 
@@ -82,7 +83,8 @@ class Draws(ABC):
                 "the step compares a uniform that was drawn outside the r.until or r.fold that uses it, or in an "
                 "earlier step. Compare it before the loop, or draw it inside."
             )
-        return self.branch(p, _coin)
+        self.splits += 1
+        return self.branch(p, _split_coin)
 
     def each(self, function: Callable[[State], State], xs: Sequence[State]) -> tuple[State, ...]:
         """`function` at each of `xs`, with one call for each distinct state."""
@@ -134,8 +136,12 @@ def _positions(law: Mapping[State, Any]) -> Options:
     return [(i, weights[state]) for i, state in enumerate(law) if state in weights]
 
 
+def _split_coin(p: Number) -> Options:
+    return (True, p), (False, ONE - p)
+
+
 def _coin(chance: Any) -> Options:
     if isinstance(chance, Uniform | np.ndarray):
         raise StepError("the p of r.bernoulli must be one number.")
     p = probability(no_residue(chance), "the p of r.bernoulli")
-    return [option for option in ((True, p), (False, ONE - p)) if option[1]]
+    return [option for option in _split_coin(p) if option[1]]

@@ -45,6 +45,14 @@ class Replay(Draws):
         """Run the step on its first outcome, which moves on any counter that it hides."""
         self._outcomes(step, args, once=True)
 
+    def rewind(self) -> None:
+        """Go back to the start of the present run, so that the same draws give the same values."""
+        self.depth, self._uniforms = 0, self._fence
+
+    def fresh_draws(self) -> tuple[int, int]:
+        """Changes with every draw, but for a comparison of a uniform that has been made already."""
+        return self.depth - self.splits, self._uniforms
+
     def _outcomes(self, step: Callable[..., Any], args: tuple[Any, ...], once: bool = False) -> Weights:
         outer = self._path, self._laws, self.depth, self._fence
         path: list[list[Any]] = []

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from flint import fmpq
+
 from chains.core.numbers import ONE, ZERO, Number, exact
 from chains.errors import StepError
 
@@ -21,13 +23,19 @@ class Uniform:
     def _affine(self, scale: Number, shift: Number) -> "Uniform":
         return Uniform(self._toss, self._interval, scale, shift)
 
+    def identity(self) -> list[Any]:
+        """Which uniform of its run this is, and how it is scaled and shifted."""
+        return [self._toss, self._scale, self._shift]
+
     def below(self, other: Any, or_equal: bool = False) -> bool:
         if type(other) is Uniform:
             return (self - other).below(ZERO, or_equal)
-        scale, gap = self._scale, exact(no_residue(other)) - self._shift
+        scale, gap = self._scale, other if type(other) is fmpq else exact(no_residue(other))
+        if self._shift is not ZERO:
+            gap -= self._shift
         if not scale:
             return bool(gap >= 0 if or_equal else gap > 0)
-        cut, interval = gap / scale, self._interval
+        cut, interval = gap if scale is ONE else gap / scale, self._interval
         low, high = interval
         if cut <= low:
             under = False
@@ -60,7 +68,7 @@ class Uniform:
         if type(other) is Uniform:
             _refuse("multiplies two uniforms")
         factor = exact(other)
-        return self._affine(self._scale * factor, self._shift * factor)
+        return self._affine(self._scale * factor, ZERO if self._shift is ZERO else self._shift * factor)
 
     __radd__, __rmul__ = __add__, __mul__
 

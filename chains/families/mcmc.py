@@ -10,7 +10,7 @@ from chains.continuous.samplers import Gibbs, Metropolis
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
 from chains.core.flow import Flow
-from chains.core.law import Weights, checked, quantile
+from chains.core.law import Quantiles, Weights, checked
 from chains.core.numbers import ONE, ZERO, Number, exact, show, whole
 from chains.core.parts import everywhere, per_part
 from chains.core.states import Space, State, order, plain, spell
@@ -111,7 +111,7 @@ def gibbs(target: Any, sites: Iterable[int] | None = None) -> Any:
     def site(i: int, conditional: _Conditional) -> Callable[[Any, Any], Any]:
         def stage(r: Any, xs: Any) -> Any:
             u = r.uniform()
-            return tuple((*x[:i], quantile(list(conditional.law(x).items()), u), *x[i + 1 :]) for x in xs)
+            return tuple((*x[:i], Quantiles(conditional.law(x).items())(u), *x[i + 1 :]) for x in xs)
 
         return stage
 

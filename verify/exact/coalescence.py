@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+
 from chains.core.chain import Chain
 from chains.core.flow import Flow
 from chains.core.law import Weights, merged
@@ -34,12 +36,31 @@ def coalescence_time(flow: Flow, particles: Iterable[State] | None = None) -> Pa
         raise InputError("particles is empty, so there is nothing to move.")
 
     def passage() -> Passage:
-        anywhere = next(iter(places))
-        law = {(places, node[2] if flow.first_memory else None): p for node, p in flow.nodes((anywhere,) * 2).items()}
+        anywhere, followed = next(iter(places)), (particles is None and _extremes(flow)) or places
+        law = {(followed, node[2] if flow.first_memory else None): p for node, p in flow.nodes((anywhere,) * 2).items()}
         return explored(_rows(flow, particles is None).explore(law, lambda cloud: len(cloud[0]) == 1), [(places, law)])
 
     origin = "every state" if particles is None else spell(places)
     return PassageTime(passage, f"coalescence time of {flow.name}, from {origin}", flow.unit)
+
+
+def _extremes(flow: Flow) -> frozenset[State] | None:
+    """The least and the greatest state, if every map keeps the chain's order, or else that of its states.
+
+    All other particles then stay between these two, and so have met them once they meet.
+    """
+    states, leq = flow.chain.states, flow.chain.leq
+    if not (maps := flow.maps()) or len(states) ** 2 > limits.transitions / 4:
+        return None
+    if leq:
+        below = np.array([[bool(leq(x, y)) for y in states] for x in states])
+    else:
+        below = np.tri(len(states), dtype=bool).T
+    least, greatest, (lower, upper) = below.all(axis=1), below.all(axis=0), np.nonzero(below)
+    ordered = least.any() and greatest.any() and np.array_equal(below & below.T, np.eye(len(states), dtype=bool))
+    if ordered and all(below[images[lower], images[upper]].all() for images in maps[0].T):
+        return frozenset([states[least.argmax()], states[greatest.argmax()]])
+    return None
 
 
 def _rows(flow: Flow, all_states: bool) -> Rows:

@@ -110,11 +110,8 @@ def _first_wrong(coupling: Coupling, starts: list[tuple[Any, Weights]], alike: A
 
 def _representative(coupling: Coupling, starts: list[tuple[Any, Weights]], side: int) -> Callable[[Node], Node]:
     """A triple for each block of the coarsest partition that keeps this side's state and the mass on each block."""
-
-    def outside(node: Node) -> bool:
-        return any(x not in chain.space for x, chain in zip(node, coupling.chains))
-
-    rows = dict(coupling.rows.explore((node for _, law in starts for node in law), outside))
+    nodes = (node for _, law in starts for node in law)
+    rows = dict(coupling.rows.explore(nodes, lambda node: not coupling.rows.allowed(node)))
     first: dict[Any, Node] = {}
     block, blocks, work = {node: first.setdefault(node[side], node) for node in rows}, 0, 0
     while len(first) > blocks:
