@@ -80,6 +80,61 @@ def test_start_steps_and_target():
     assert answers("two.csv --target 0,2")["hitting"] == answers("two.csv --target 0 --target 2")["hitting"]
 
 
+def test_only_a_uniform_law_is_called_uniform():
+    assert "stationary law, uniform: 1/5" in couplecheck("check cycle d=5").out
+    assert "uniform" not in couplecheck("check metropolis target=1,1,1,1,2").out
+
+
+@pytest.mark.parametrize(("word", "size"), [("yes", 9), ("false", 6)])
+def test_a_truth_value_reaches_the_family(word, size):
+    assert answers(f"colourings graph=path:2 q=3 improper={word}")["size"] == size
+
+
+def test_the_times_from_a_pair_and_from_the_worst_are_told_apart():
+    lines = couplecheck("check weather.csv -c power:n=2 --pair sun,sun").out.splitlines()
+    assert {
+        "  probability of meeting from (sun, sun): 1",
+        "  mean meeting time from (sun, sun), in sections of 2 steps: 0",
+        "  worst mean meeting time, in sections of 2 steps: 4/3  (1.33333)",
+        "  true mixing time: 1",
+    } <= set(lines)
+    assert "least probability of meeting: 0" in couplecheck("check cycle d=4 p=1/2 -c doeblin").out
+
+
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [
+        ("", "2/3"),
+        ("--start sun", "1/3"),
+        ("--start sun --target rain", None),
+        ("--start sun --steps 1", None),
+        ("--target rain --horizon 1", "2/3"),
+        ("--start sun --steps 1 --horizon 1", "1/3"),
+    ],
+)
+def test_which_questions_bring_the_distance_and_from_where(options, start):
+    assert answers(f"weather.csv {options}").get("distances", {"values": [None]})["values"][0] == start
+
+
+def test_with_parameters_the_default_table_is_short_or_absent():
+    assert answers("cycle d=3 p=(0,1/2)")["distances"]["times"] == [0, 1, 2]
+    assert "--horizon" in answers("cycle d=3 p=(0,1/4) q=(0,1/4) --start 0")["unanswered"]["d(t)"]
+
+
+def test_the_default_table_is_shorter_where_each_step_adds_many_digits():
+    Path("slow.csv").write_text("0.999,0.001\n0.001,0.999")
+    leave = Fraction(1, 1000) + Fraction(1, 10**2000)
+    Path("both.csv").write_text(f"{1 - leave},{leave}\n0.001,0.999")
+    slow, both = answers("slow.csv"), answers("both.csv")
+    assert (slow["mixing_time"], both["mixing_time"]) == (347, 347)
+    assert (347 in slow["distances"]["times"], both["distances"]["times"][-1]) == (True, 10)
+
+
+def test_a_short_name_that_fits_two_states_is_refused():
+    Path("tuples.csv").write_text(""","(1, 2)","('1', 2)"\n"(1, 2)",0,1\n"('1', 2)",1,0\n""")
+    assert "could mean" in refusal("tuples.csv --start 12")
+
+
 def test_a_name_is_never_taken_for_a_position():
     assert answers("numbered.csv --start 2 --target 1")["hitting"]["mean"] == "2"
 

@@ -124,3 +124,9 @@ def test_a_fault_in_the_file_is_named(source, message):
 
 def test_a_name_that_the_file_lacks():
     assert "Did you mean mirror?" in refusal(f"{mine(MIRROR)}:miror")
+
+
+def test_a_coupling_of_a_power_of_the_chain_is_accepted():
+    Path("twice.py").write_text("import chains\nC = chains.doeblin(chains.cycle(3).power(2))\n")
+    (found,) = answers("cycle d=3 -c twice.py")["couplings"]
+    assert (found["marginals"], found["unit"]) == ("proved", 2)

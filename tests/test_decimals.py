@@ -79,3 +79,49 @@ def test_a_float_that_lost_its_last_zeros_is_one_only_if_its_row_needs_that(tmp_
     assert chains.read(path).row(0)[0] == short != p
     path.write_text(f"{short},{1 - p}\n0,1")
     assert chains.read(path).row(0)[0] == p
+
+
+@pytest.mark.parametrize("digits", range(7, 18))
+def test_the_largest_denominator_that_so_many_digits_stand_for(digits):
+    most = 10 ** min((digits - 3) // 2, 6)
+    inside, outside = F(most // 3, most - 3), F(most // 2 + 1, most + 3)
+    texts = [f"{Decimal(x.numerator) / x.denominator:.{digits}f}" for x in (inside, outside)]
+    found = fractions(nearby(written(texts, str)))
+    assert found[0] == inside and found[1] == F(texts[1]) != outside
+
+
+@pytest.mark.parametrize("text", ["1.234567890123456e-20", "0.99999999999999999", "1.0000000000000001", "33.3333%"])
+def test_nothing_is_rounded_to_0_or_1_or_from_six_digits(text):
+    assert fractions(nearby(written([text], str))) == [public(rational(text))]
+
+
+def test_leading_zeros_are_no_significant_digits():
+    assert written(["0.0000101", "0.00101%", "33.3%", "1/3"], str).digits.tolist() == [3, 3, 3, 0]
+
+
+def test_a_line_break_in_a_cell_shifts_no_other_number():
+    assert fractions(written(["1/\n2", "0.25", "3"], str)) == [F(1, 2), F(1, 4), 3]
+
+
+def test_huge_numbers_count_towards_the_limit_on_bits(monkeypatch):
+    monkeypatch.setattr(chains.limits, "bits", 100_000)
+    with pytest.raises(chains.TooLarge, match="bits"):
+        written([f"1e-{k}" for k in range(1000, 1010)], str)
+
+
+def test_each_row_is_read_in_the_way_that_makes_it_sum_to_1(tmp_path):
+    rows = ["0.3333333,0.6666667,0", "0.3333333,0.3333334,0.3333333", "1.234567000000000025e-01,0.8765433,0"]
+    (path := tmp_path / "chain.csv").write_text("\n".join(rows))
+    P = chains.read(path)
+    assert [P.row(x)[0] for x in P.states] == [F(1, 3), F(3333333, 10**7), F(1234567, 10**7)]
+
+
+def test_the_notes_name_the_decimals_that_were_changed_and_no_others(tmp_path):
+    rows = ["0.5000000,0.2500000,0.25", "0.3333333,0.6666667,0", "0.1428571,0.8571429,0"]
+    (path := tmp_path / "chain.csv").write_text("\n".join(rows))
+    assert chains.read(path).notes == (
+        "0.3333333 was read as 1/3.",
+        "0.6666667 was read as 2/3.",
+        "0.1428571 was read as 1/7.",
+        "In all, 4 different decimals were read as nearby fractions.",
+    )

@@ -499,3 +499,31 @@ def test_a_small_table_needs_no_slow_import():
     job = f"import sys, chains; chains.read({str(DATA / 'same/typed.csv')!r}); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", job], capture_output=True, text=True, check=True).stdout.split()
     assert not {"scipy", "pandas", "sympy", "openpyxl"} & set(modules)
+
+
+def test_one_row_of_counts_among_laws_is_rescaled_and_noted(read):
+    P = read(".5,1\n.5,3", normalize=True, transpose=True)
+    assert (table(P), P.notes) == (TWO, ("The matrix was transposed.", "Each row was rescaled to sum to 1."))
+
+
+def test_a_large_edge_list_is_searched_for_repeats_exactly(read):
+    n = 12
+    assert (
+        table(read("from,to,p\n" + "".join(f"{i},{j},1/{n}\n" for i in range(n) for j in range(n))))
+        == [[F(1, n)] * n] * n
+    )
+    with pytest.raises(InputError, match="lines 2 and 4: a to b is given twice"):
+        read("from,to,p\na,b,.5\nb,a,1\na,b,.5")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("0 1 1", "state 1 has no trans"), ("0 0 1\n2 0 1", "state 1 has no trans"), ("", "no states")]
+)
+def test_storms_tra_has_as_many_states_as_it_names(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(f"dtmc\n{text}", "m.tra")
+
+
+def test_an_array_that_is_not_square_is_refused(read):
+    with pytest.raises(InputError, match=r"the shape \(2, 3\)"):
+        read(npy(np.eye(2, 3)))

@@ -275,3 +275,27 @@ def test_a_claim_is_still_a_function(tmp_path):
 def test_an_unclosed_formula():
     with pytest.raises(chains.InputError, match="not closed"):
         verify.math("It costs $5.")
+
+
+def test_the_tally_says_how_each_claim_stands_to_what_was_expected(tmp_path):
+    names = "known_false", "known_false_but_true", "known_false_but_raises", "known_false_but_undecided"
+    assert run_scripts([script(tmp_path / "proof.py", *names)]).tally == (
+        "4 claims: 1 refuted, as expected; 1 proved, but expected to be refuted; 1 error; 1 undecided."
+    )
+
+
+def test_a_claim_keeps_its_text_and_tables_in_order_and_each_verdict_once(tmp_path):
+    source = "@verify.claim('A.')\ndef f():\n    yield 'Text.'; yield GOOD; yield verify.table(['a'], [[1]])\n"
+    (claim,) = run_scripts([script(tmp_path / "proof.py", head=HEAD + source)]).sections
+    assert [type(item).__name__ for item in claim.items] == ["str", "Verdict", "Table"]
+
+
+def test_a_dropped_verdict_is_found_in_an_indented_claim(tmp_path):
+    source = "for d in [3]:\n    @verify.claim('A.')\n    def f():\n        verify.equal(1, 2)\n        return GOOD\n"
+    (claim,) = run_scripts([script(tmp_path / "proof.py", head=HEAD + source)]).sections
+    assert "verify.equal in line 8 is not used" in claim.error
+
+
+def test_a_module_without_claims_cannot_be_included():
+    with pytest.raises(chains.InputError, match="modules that have claims"):
+        verify.include(json)

@@ -1,4 +1,5 @@
 import importlib
+import itertools
 import os
 import threading
 import time
@@ -153,3 +154,10 @@ def test_workers_run_the_users_module_as_it_now_is_and_not_its_file(name, tmp_pa
 def test_the_cases_of_a_worker_that_dies_are_checked_here():
     here = os.getpid()
     assert verify.sweep(lambda n: verify.equal(n, n) if os.getpid() == here else os._exit(1), range(3), workers=2)
+
+
+def test_every_case_up_to_the_limit_is_checked_and_more_are_refused(monkeypatch):
+    monkeypatch.setattr(chains.limits, "states", 5)
+    assert verify.sweep(lambda k: verify.at_most(k, 3), range(5)).witness.case == 4
+    with pytest.raises(chains.TooLarge, match="cases"):
+        verify.sweep(where(), itertools.count())

@@ -128,3 +128,17 @@ def test_names_follow_their_states_in_a_sta_file(tmp_path):
     chains.write(chains.Chain.from_matrix([[0, 1], [1, 0]], ["sun", "a (b): #c"]), tmp_path / "m.tra")
     assert (tmp_path / "m.sta").read_text() == "(x0)\n0:(0) # name: sun\n1:(1) # name: a (b): #c\n"
     assert chains.read(tmp_path / "m.tra").states == ("sun", "a (b): #c")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".drn", ".tra"])
+@pytest.mark.parametrize("states", [(1, 0), (5, 7), (False, True), ((0,), (1,))])
+def test_states_that_resemble_positions_keep_their_names(tmp_path, suffix, states):
+    chains.write(chains.Chain.from_matrix([[0, 1], ["1/3", "2/3"]], states), path := tmp_path / f"chain{suffix}")
+    back = chains.read(path)
+    assert (repr(back.states), back.row(states[0])[states[1]]) == (repr(states), 1)
+
+
+@pytest.mark.parametrize(("name", "start"), [("sun", b"from"), ("été", b"\xef\xbb\xbffrom")])
+def test_only_a_table_that_is_not_ascii_has_the_mark_that_excel_needs(tmp_path, name, start):
+    chains.write(chains.Chain.from_matrix([[1]], [name]), path := tmp_path / "chain.csv")
+    assert path.read_bytes().startswith(start)
