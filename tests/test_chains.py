@@ -250,8 +250,8 @@ def mirror(d):
         ("draws", 1000, lambda: chains.riffle(52).row(tuple(range(52)))),
         ("outcomes", 200_000, lambda: Chain.from_step(lambda x, r: r.choice(range(2000)), range(2000)).stationary()),
         ("bits", None, lambda: verify.distance(P3, 10**12, start=0)),
-        ("operations", None, lambda: verify.distance(P3, 10**12)),
-        ("operations", None, lambda: verify.distance(P3, 10**5000)),
+        ("bits", None, lambda: verify.distance(P3, 10**5000)),
+        ("operations", 10**6, lambda: verify.distance(P3, 10**5)),
     ],
 )
 def test_a_job_past_a_limit_is_refused(limit, value, job):
@@ -267,3 +267,32 @@ def test_a_limit_can_be_raised():
         P.stationary()
     chains.limits.states = 50
     assert P.stationary()[0] == F(1, 50)
+
+
+def test_a_few_steps_of_a_chain_too_large_to_list():
+    deck = tuple(range(52))
+    law = chains.top_to_random(52).after(2, deck)
+    assert law[deck] == F(2, 52**2) and law.probability(lambda x: x[-1] == 51) == F(51, 52) ** 2
+    chains.limits.states = 1000
+    with pytest.raises(TooLarge):
+        chains.top_to_random(52).after(2, deck)
+
+
+def test_exploring_a_thin_chain_stops_at_its_target():
+    def step(x, r):
+        assert x < 700
+        return x + r.choice([0, 1])
+
+    assert verify.hitting_time(Chain.from_step(step, start=0), lambda x: x == 700, 0).mean() == 1400
+
+
+def test_the_quantiles_of_a_law_with_more_states_than_a_step_may_draw():
+    law = chains.Law.uniform(range(2000))
+    assert Chain.from_step(lambda x, r: law.quantile(r.uniform()), range(2000)).row(0) == law
+
+
+def test_a_mistyped_parameter_is_refused():
+    P = chains.cycle(5, chains.parameter("p", "(0, 1/2]"))
+    with pytest.raises(InputError, match="no parameter z; it has p"):
+        P.at(z="1/3")
+    assert P.at(p="1/3", z=1).row(0)[1] == F(1, 3)

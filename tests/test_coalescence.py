@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 import reference
 import strategies
-from hypothesis import given
+from hypothesis import given, strategies as st
 
 import chains
 import verify
@@ -88,3 +88,38 @@ def test_too_many_independent_particles_are_refused():
 def test_a_move_that_is_no_flow_is_refused(move):
     with pytest.raises(chains.InputError, match="order must not matter"):
         verify.coalescence_time(chains.Flow(chains.cycle(3, "1/3"), move)).mean()
+
+
+@given(
+    st.integers(2, 5).flatmap(lambda n: st.lists(st.lists(st.integers(0, n - 1), min_size=n, max_size=n), min_size=1)),
+    st.booleans(),
+)
+def test_random_maps_whether_or_not_they_keep_the_order(maps, monotone):
+    maps = list(map(sorted, maps)) if monotone else maps
+    P = chains.Chain.from_step(lambda x, r: r.choice(maps)[x], range(len(maps[0])))
+    flow = chains.Flow.from_map(P, lambda r: r.choice(maps).__getitem__)
+    fast, slow = verify.coalescence_time(flow), verify.coalescence_time(plainly(flow))
+    assert (fast.mean(), fast.tail(2), fast.probability()) == (slow.mean(), slow.tail(2), slow.probability())
+    assert fast.worst_start() == set(P.states)
+
+
+@pytest.mark.parametrize("weight", [2, "1/2"])
+def test_a_spin_system_whether_or_not_it_is_monotone(weight):
+    flow = chains.ising(chains.graph("cycle:3"), weight).couplings["monotone"]
+    assert verify.coalescence_time(flow).mean() == verify.coalescence_time(plainly(flow)).mean()
+
+
+@pytest.mark.parametrize("leq", [lambda x, y: True, lambda x, y: x == y, lambda x, y: x == y or x == 0])
+def test_a_kept_relation_that_is_no_order_with_two_ends_is_not_used(leq):
+    maps = [[0, 0, 2], [0, 1, 0], [0, 1, 2]]
+    P = chains.Chain.from_step(lambda x, r: r.choice(maps)[x], range(3))
+    P.leq = leq
+    assert verify.coalescence_time(chains.Flow.from_map(P, lambda r: r.choice(maps).__getitem__)).mean() == Fraction(
+        9, 2
+    )
+
+
+def test_a_monotone_flow_needs_only_its_two_ends():
+    chains.limits.states = 300  # fewer than the sets of places that occur
+    flow = chains.ising(chains.graph("cycle:6"), 2).couplings["monotone"]
+    assert verify.coalescence_time(flow).mean() == verify.meeting_time(flow, ((-1,) * 6, (1,) * 6)).mean()

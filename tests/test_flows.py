@@ -185,3 +185,60 @@ def test_a_symmetry_of_the_power_alone_is_not_used():
     P = Chain.from_matrix(rows, symmetries=[lambda x: (x + 1) % 4])
     with pytest.raises(InputError, match="is false"):
         verify.meeting_time(Flow.independent(P).power(2)).mean()
+
+
+@given(matrices(2, 5))
+def test_inverse_cdf_by_its_cuts_by_its_table_and_by_replay(rows):
+    P = Chain.from_matrix(rows)
+    flow = Flow.inverse_cdf(P)
+    replayed = Flow(P, flow.move)
+    assert flow.maps() and all(flow.row(pair) == replayed.row(pair) for pair in flow.pairs())
+    S, T = map(verify.meeting_time, (flow, replayed))
+    assert (S.tail(2), S.mean()) == (T.tail(2), T.mean()) and verify.marginals(flow) and verify.marginals(replayed)
+
+
+def flipping(r):
+    u = r.uniform()
+
+    def moved(x):
+        nonlocal u
+        u = 1 - u
+        return int(3 * u)
+
+    return moved
+
+
+def taking_turns(r):
+    u, v = r.uniform(), r.uniform()
+
+    def moved(x):
+        nonlocal u, v
+        u, v = v, u
+        return int(3 * u)
+
+    return moved
+
+
+def its_own_uniform(r):
+    return lambda x: int(3 * r.uniform())
+
+
+def a_coin_after_a_split(r):
+    u = r.uniform()
+    return lambda x: 0 if u < F(1, 3) else r.choice([1, 2])
+
+
+@pytest.mark.parametrize("draw", [flipping, taking_turns, its_own_uniform, a_coin_after_a_split])
+def test_a_map_with_uniforms_that_is_not_one_function_of_x_goes_pair_by_pair(draw):
+    flow = Flow.from_map(u3, draw)
+    assert flow.maps() is None and verify.marginals(flow) and verify.meeting_time(flow).tail(1) > 0
+
+
+def test_shared_uniforms_are_tabulated():
+    def draw(r):
+        us = [r.uniform(), 1 - r.uniform()]
+        return lambda x: int(3 * us[x % 2])
+
+    flow = Flow.from_map(u3, draw)
+    assert len(flow.maps()[1]) == 9 and verify.meeting_time(flow).mean() == F(11, 5)
+    assert not verify.marginals(Flow.from_map(r3, draw))

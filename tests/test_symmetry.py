@@ -9,12 +9,13 @@ import pytest
 import reference
 from hypothesis import given, strategies as st
 from strategies import R3, SPARSE, STIFF, any_chain, laws
+from sympy.combinatorics import Permutation, PermutationGroup
 
 import chains
 import verify
 from chains import Chain
 from chains.families.automorphisms import automorphisms, neighbours_of
-from chains.linalg import lumping
+from chains.linalg import lumping, symmetry
 from chains.linalg.graph import orbits
 from chains.linalg.matrix import Transposed
 from chains.linalg.powers import Floats
@@ -139,3 +140,47 @@ def test_a_symmetry_of_a_power_alone_is_refused():
     P = chains.Chain.from_matrix(rows, symmetries=[lambda x: (x + 1) % 4])
     with pytest.raises(chains.InputError, match="is false"):
         verify.meeting_time(chains.doeblin(P).power(2)).mean()
+
+
+def entrywise(P, g):
+    return all(P[g[x]][g[y]] == p for x, row in enumerate(P) for y, p in enumerate(row))
+
+
+@given(symmetric())
+def test_the_search_finds_the_orbits_of_all_symmetries_of_a_chain(case):
+    P, n = case[0], len(case[0])
+    group = [g for g in itertools.permutations(range(n)) if entrywise(P, g)]
+    for orbits_only in (False, True):
+        found = symmetry.automorphisms(chain(P).matrix(), 10**4, orbits_only)
+        assert all(tuple(g) in group for g in found)
+        assert orbits(n, found).tolist() == [min(g[x] for g in group) for x in range(n)]
+
+
+@pytest.mark.parametrize(("name", "size"), [("petersen", 120), ("cube:4", 384), ("bipartite:3x3", 72), ("star:5", 120)])
+def test_the_generators_give_the_whole_group_of_a_graph(name, size):
+    graph = nx.convert_node_labels_to_integers(chains.graph(name))
+    found = automorphisms(neighbours_of(graph))
+    assert PermutationGroup([Permutation([g[v] for v in range(len(graph))]) for g in found]).order() == size
+
+
+def undeclared_cycle(n, gap=0):
+    rows = {x: {(x + step) % n: F(1, 3) for step in (-1, 0, 1)} for x in range(n)}
+    return rows | {17: {16: F(1, 3) - gap, 17: F(1, 3) + 2 * gap, 18: F(1, 3) - gap}}
+
+
+@pytest.mark.parametrize(("gap", "starts"), [(0, 1), (F(1, 10), 33), (F(1, 10**40), 33)])
+def test_an_undeclared_symmetry_is_found_and_one_that_holds_in_floats_alone_is_not(gap, starts):
+    P, plain = chain(undeclared_cycle(64, gap)), chain(undeclared_cycle(64, gap), symmetries=[lambda x: x])
+    found = P.structure.automorphisms()
+    assert all(symmetry.preserves(P.matrix(), g) for g in found)
+    assert starts <= len(set(orbits(64, found))) <= (64 if 0 < gap < 1e-20 else starts)
+    for question in (verify.distance, verify.worst_start):
+        assert question(P, 40) == question(plain, 40)
+    assert verify.mixing_time(P) == verify.mixing_time(plain)
+
+
+def test_states_that_look_alike_from_nearby_need_not_be_symmetric():
+    """On a triangle and a square side by side, every state has the same colour."""
+    matrix = chains.walk(nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(4))).matrix()
+    assert orbits(7, symmetry.automorphisms(matrix, 1000)).tolist() == [0, 0, 0, 3, 3, 3, 3]
+    assert symmetry.automorphisms(matrix, 2) == []

@@ -198,6 +198,8 @@ class Chain(Exports):
 
     def at(self, **values: Any) -> "Chain":
         """The chain with these parameters given values, as in `P.at(p="1/3")`."""
+        if self.space.size and self.space.size <= 1000:
+            derived.refuse_mistyped(self, values)
         return derived.valued(self, values)
 
     def sample(self, r: Any, x: State) -> State:

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from chains.core.chain import Chain
-from chains.core.derived import name_of, repeated
+from chains.core.derived import name_of, repeated, valued
 from chains.core.exports import Exports
 from chains.core.law import Law, Weights, as_law, checked, merged
 from chains.core.numbers import ONE, whole
@@ -164,7 +164,7 @@ class Coupling(Exports):
 
     def at(self, **values: Any) -> "Coupling":
         """The coupling with these parameters given values, as in `C.at(p="1/3")`."""
-        fix, (first, second) = fixing(values), (chain.at(**values) for chain in two_chains(self.chains))
+        fix, (first, second) = fixing(values), (valued(chain, values) for chain in two_chains(self.chains))
         row, memory = fix(self.rows.__getitem__), self.first_memory and fix(self.first_memory)
         coupling = Coupling((first, second), self.name, step=self.step and fix(self.step), row=row, first_memory=memory)
         coupling.symmetric, coupling.factors, coupling.rows.notes = self.symmetric, self.factors, self.rows.notes

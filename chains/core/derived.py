@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from chains.core.law import Weights, merged
 from chains.core.numbers import ONE, ZERO, exact, probability, show
-from chains.core.parts import everywhere, fixing
+from chains.core.parts import everywhere, fixing, results
 from chains.core.rationals import rational
 from chains.core.states import Space, State, plain, spell
 from chains.draws.uniform import no_residue
-from chains.errors import InputError
+from chains.errors import InputError, Undecided
 from chains.linalg.lumping import quotient
 from chains.linalg.matrix import Matrix
 from chains.linalg.powers import exact_power, units
@@ -29,6 +30,15 @@ def sibling(chain: "Chain", name: str, **recipes: Any) -> "Chain":
     new.metric, new.edges, new.leq = chain.metric, chain.edges, chain.leq
     new.rows.notes, new.rows.first = chain.rows.notes, chain.rows.first
     return new
+
+
+def refuse_mistyped(chain: "Chain", values: dict[str, Any]) -> None:
+    """A name may be that of a coupling's or a claim's parameter, but not while all of the chain's go without."""
+    own = set[str]()
+    with suppress(InputError, Undecided):  # it may be a chain only at some values
+        own = {p.name for where, _ in results(chain.matrix) if where for p in where.parameters}
+    if (unknown := values.keys() - own) and own and own.isdisjoint(values):
+        raise InputError(f"the chain has no parameter {min(unknown)}; it has {', '.join(sorted(own))}.")
 
 
 def valued(chain: "Chain", values: dict[str, Any]) -> "Chain":
@@ -103,7 +113,7 @@ def reversal(chain: "Chain") -> "Chain":
         for i in range(base.size):
             for j, p in base.row(i):
                 rows[j][i] = p * num[i] / num[j]
-        return Matrix.from_rows(rows, range(base.size), base.size)  # type: ignore[arg-type]
+        return Matrix.from_rows(rows, range(base.size), base.size)
 
     new = sibling(chain, f"reversed {chain.name}", matrix=matrix)
     everywhere(new.matrix)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling, Node, two_chains
 from chains.core.derived import name_of
-from chains.core.law import Quantiles, as_law
+from chains.core.law import Quantiles, Weights, as_law
 from chains.core.maps import Draw, tabulated
-from chains.core.numbers import whole
+from chains.core.numbers import ONE, ZERO, whole
 from chains.core.parts import fixing, per_part
+from chains.core.rows import Rows
 from chains.core.states import State
 from chains.errors import InputError, StepError
 from chains.linalg.matrix import Array
@@ -91,7 +93,11 @@ class Flow(Coupling):
     @staticmethod
     def inverse_cdf(chain: Any) -> "Flow":
         """One shared uniform, inverted through each row in the order of `states`."""
-        return Flow.from_map(chain, _InverseRows(two_chains(chain)[0]).draw, "inverse_cdf")
+        inverse = _InverseRows(two_chains(chain)[0])
+        flow = Flow.from_map(chain, inverse.draw, "inverse_cdf")
+        flow.rows = Rows(inverse.row, "pair")
+        flow.rows.first = chain.rows.first
+        return flow
 
     def power(self, n: int) -> "Flow":
         """The flow that takes n steps at a time."""
@@ -143,3 +149,9 @@ class _InverseRows:
     def draw(self, r: Any) -> Callable[[State], State]:
         u = r.uniform()
         return lambda x: self._of()(x)(u)
+
+    def row(self, pair: Node) -> Weights:
+        """Both copies are constant between one cut of [0, 1) and the next."""
+        first, second = map(self._of(), pair)
+        pieces = pairwise(sorted([ZERO, *first.cuts, *second.cuts, ONE]))
+        return {(first(low), second(low)): high - low for low, high in pieces if high != low}

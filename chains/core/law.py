@@ -136,10 +136,10 @@ class Quantiles:
 
     def __init__(self, items: Iterable[tuple[State, Number]]) -> None:
         self._states, chances = zip(*items)
-        self._cuts = list(accumulate(chances[:-1]))
+        self.cuts = list(accumulate(chances[:-1]))
 
     def __call__(self, u: Any) -> State:
-        return self._states[bisect_right(self._cuts, u)]
+        return self._states[bisect_right(self.cuts, u)]
 
 
 def merged(items: Iterable[tuple[State, Number]]) -> Weights:

@@ -22,7 +22,7 @@ def tabulated(draw: Draw, space: Space) -> tuple[Array, list[Any]] | None:
 
     None unless the map is a function of x and the shared draws alone, and has few enough outcomes.
     """
-    states, index = space.states, space.index
+    states, index, n = space.states, space.index, len(space)
 
     def images(order: int, r: Replay) -> tuple[int, ...]:
         unused = draw(r)
@@ -30,11 +30,10 @@ def tabulated(draw: Draw, space: Space) -> tuple[Array, list[Any]] | None:
         function, drawn, found = draw(r), r.fresh_draws(), []
         for x in states[::order]:
             found.append(index[function(x)])
-            if r.fresh_draws() != drawn or (len(found) in (1, len(states)) and not _alike(function, unused)):
+            if r.fresh_draws() != drawn or (len(found) in (1, n) and not _alike(function, unused)):
                 raise LookupError("the map draws for itself, or keeps something between calls")
-        if r.runs > (
-            min(4 * len(states) + 200, 5e6 / len(states)) if r.splits else 4 * limits.transitions / len(states)
-        ):
+        # One uniform can give far more maps than any pair has outcomes.
+        if r.runs * n > (min(n * (4 * n + 200), 5e6) if r.splits else 4 * limits.transitions):
             raise LookupError("there are too many maps")
         return tuple(found[::order])
 

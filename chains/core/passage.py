@@ -9,6 +9,7 @@ import numpy as np
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling, Node
 from chains.core.law import Weights
+from chains.core.numbers import ONE
 from chains.core.states import State
 from chains.linalg.graph import levels
 from chains.linalg.lumping import lump
@@ -69,9 +70,9 @@ def until_met(coupling: Coupling, start: Any) -> Passage:
     if (law is None or (size and size <= 2000)) and len(chain.states) > 1:
         if coupling.symmetric and not coupling.first_memory and (law is None or coupling.factors):
             return _by_orbits(coupling, start, law)
-        few = 2 * limits.transitions / len(chain.states) ** 2
-        if law is None and few >= 1 and (maps := coupling.maps()) and len(maps[1]) <= few:
-            return _by_maps(chain, *maps)
+        most = 2 * limits.transitions / len(chain.states) ** 2  # maps, for all pairs to fit in one matrix
+        if law is None and most >= 1 and (maps := coupling.maps()) and len(maps[1]) <= most:
+            return by_maps(chain, *maps, np.triu_indices(len(chain.states), 1))
     starts = [(start, law)] if law else [(pair, coupling.nodes(pair)) for pair in _apart(coupling.pairs())]
     return explored(coupling.explore((node for _, nodes in starts for node in nodes), _met), starts)
 
@@ -115,18 +116,23 @@ def _by_orbits(coupling: Coupling, start: Any, law: Weights | None) -> Passage:
     return passage
 
 
-def _by_maps(chain: Chain, table: Array, weights: list[Any]) -> Passage:
-    """The pairs of one random map, assembled by indexing its images."""
-    states, n = chain.states, len(table)
-    first, second = np.triu_indices(n, 1)
-    unknown = np.full((n, n), -1)
+def by_maps(chain: Chain, table: Array, weights: list[Any], pairs: Any, start: Any = None) -> Passage:
+    """Two particles under one random map, assembled by indexing its images.
+
+    `pairs` are two arrays of positions, closed under the maps. The start is one of them; by default, any.
+    """
+    states, (first, second) = chain.states, pairs
+    limits.allow("transitions", len(first) * len(weights), "transitions of the product chain")
+    unknown = np.full((len(states),) * 2, -1)
     unknown[first, second] = unknown[second, first] = np.arange(len(first))
     moves = Matrix.from_maps(unknown[table[first], table[second]], weights)
 
     def pair_at(i: int) -> Node:
         return states[first[i]], states[second[i]]
 
-    return _reduced(moves, Matrix.identity(moves.size), pair_at, pair_at)
+    if start is None:
+        return _reduced(moves, Matrix.identity(moves.size), pair_at, pair_at)
+    return _reduced(moves, Matrix.from_rows([{start: ONE}], unknown, moves.size), pair_at, lambda _: start)
 
 
 def _reduced(moves: Matrix, starts: Matrix, state: Naming, label: Naming) -> Passage:

@@ -89,7 +89,7 @@ class Structure:
         matrix = self._chain.matrix()
         if self._chain.symmetries or not matrix.rational or matrix.size < 60:
             return self.permutations()
-        dense = isinstance(matrix.image, np.ndarray)
+        dense = 4 * matrix.entries > matrix.size**2
         return automorphisms(matrix, rounds=matrix.size // 4 if dense else 5 * matrix.size, orbits_only=True)
 
     def _permutation(self, symmetry: Callable[[State], State]) -> Array:

@@ -70,8 +70,8 @@ class Matrix:
         return cls.from_scaled(shape[1], rows, cols, p * (den[rows] // q), den)
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Mapping[Any, Any]], column: Mapping[Any, int], width: int) -> "Matrix":
-        """From mappings of keys to FLINT rationals or field elements. Keys in column -1 are left out."""
+    def from_rows(cls, rows: Sequence[Mapping[Any, Any]], column: Any, width: int) -> "Matrix":
+        """From mappings of keys to FLINT rationals or field elements. Those with `column[key] == -1` are left out."""
         cols = np.fromiter(map(column.__getitem__, chain.from_iterable(rows)), np.intp)
         values = objects([value for row in rows for value in row.values()])[kept := cols >= 0]
         at = np.repeat(np.arange(len(rows)), [len(row) for row in rows])[kept]

@@ -9,7 +9,7 @@ from chains.core.chain import Chain
 from chains.core.flow import Flow
 from chains.core.law import Weights, merged
 from chains.core.numbers import ONE
-from chains.core.passage import Passage, explored
+from chains.core.passage import Passage, by_maps, explored
 from chains.core.rows import Rows
 from chains.core.states import State, listed, spell
 from chains.errors import InputError
@@ -36,31 +36,37 @@ def coalescence_time(flow: Flow, particles: Iterable[State] | None = None) -> Pa
         raise InputError("particles is empty, so there is nothing to move.")
 
     def passage() -> Passage:
-        anywhere, followed = next(iter(places)), (particles is None and _extremes(flow)) or places
-        law = {(followed, node[2] if flow.first_memory else None): p for node, p in flow.nodes((anywhere,) * 2).items()}
-        return explored(_rows(flow, particles is None).explore(law, lambda cloud: len(cloud[0]) == 1), [(places, law)])
+        found = (particles is None and _between_ends(flow)) or _of_clouds(flow, places, particles is None)
+        return found._replace(names=(found.state, lambda _: places))
 
     origin = "every state" if particles is None else spell(places)
     return PassageTime(passage, f"coalescence time of {flow.name}, from {origin}", flow.unit)
 
 
-def _extremes(flow: Flow) -> frozenset[State] | None:
-    """The least and the greatest state, if every map keeps the chain's order, or else that of its states.
+def _between_ends(flow: Flow) -> Passage | None:
+    """The meeting of the least and the greatest state, if every map keeps the chain's order, or else that of `states`.
 
     All other particles then stay between these two, and so have met them once they meet.
     """
     states, leq = flow.chain.states, flow.chain.leq
-    if not (maps := flow.maps()) or len(states) ** 2 > limits.transitions / 4:
+    if not 1 < len(states) ** 2 < limits.transitions / 4 or not (maps := flow.maps()):
         return None
-    if leq:
-        below = np.array([[bool(leq(x, y)) for y in states] for x in states])
-    else:
-        below = np.tri(len(states), dtype=bool).T
-    least, greatest, (lower, upper) = below.all(axis=1), below.all(axis=0), np.nonzero(below)
-    ordered = least.any() and greatest.any() and np.array_equal(below & below.T, np.eye(len(states), dtype=bool))
-    if ordered and all(below[images[lower], images[upper]].all() for images in maps[0].T):
-        return frozenset([states[least.argmax()], states[greatest.argmax()]])
-    return None
+    same = np.eye(len(states), dtype=bool)
+    below = np.array([[bool(leq(x, y)) for y in states] for x in states]) if leq else np.triu(~same) | same
+    least, greatest, (lower, upper) = below.all(axis=1), below.all(axis=0), np.nonzero(below & ~same)
+    ordered = least.any() and greatest.any() and np.array_equal(below & below.T, same)
+    if not ordered or not all(below[images[lower], images[upper]].all() for images in maps[0].T):
+        return None
+    if len(lower) * len(maps[1]) > limits.transitions:
+        return None
+    return by_maps(flow.chain, *maps, (lower, upper), (least.argmax(), greatest.argmax()))
+
+
+def _of_clouds(flow: Flow, places: frozenset[State], all_states: bool) -> Passage:
+    anywhere = next(iter(places))
+    law = {(places, node[2] if flow.first_memory else None): p for node, p in flow.nodes((anywhere,) * 2).items()}
+    found = explored(_rows(flow, all_states).explore(law, lambda cloud: len(cloud[0]) == 1), [(places, law)])
+    return found if flow.first_memory else found._replace(names=(lambda i: found.state(i)[0], found.label))
 
 
 def _rows(flow: Flow, all_states: bool) -> Rows:

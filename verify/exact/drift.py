@@ -79,7 +79,7 @@ def least_drift(moves: Matrix, floor: Array, rate: Number) -> Array | None:
     V is the value of a stopping problem. Wherever the inequality fails, it is made an equation.
     """
     rows = [{j: p / rate for j, p in moves.row(i)} for i in range(moves.size)]
-    scaled = Matrix.from_rows(rows, range(moves.size), moves.size)  # type: ignore[arg-type]
+    scaled = Matrix.from_rows(rows, range(moves.size), moves.size)
     drift, free = floor, np.zeros(moves.size, bool)
     while (short := np.asarray(scaled.times(drift) > scaled.den.astype(object) * drift, bool)).any():
         if (short & free).any():
