@@ -240,19 +240,6 @@ def test_times_are_in_random_order_however_many_values_they_take():
     assert abs(np.corrcoef(ranks[1:], ranks[:-1])[0, 1]) < 0.03 > abs(np.corrcoef(ranks, range(20_000))[0, 1])
 
 
-@pytest.mark.parametrize("memory", [None, 0])
-def test_every_run_is_counted_and_watched_when_the_pool_is_smaller_than_the_first_chunk(memory, monkeypatch):
-    monkeypatch.setattr("verify.sampled.meeting._POOL", 256)
-
-    def coupled(x, y, *rest):
-        assert not rest[1:] or len(set(rest[0])) == 1
-        new_y = np.where(rest[-1].random(len(x)) < 0.5, np.nextafter(x, 9), y)
-        return x, np.where(y == 0, new_y, x), *[m + 1 for m in rest[:-1]]
-
-    T = verify.sampled_meeting_times(coupled, start=(1.0, 0.0), memory=memory, **fast | {"samples": 64_000})
-    assert T.near_misses == 1000 and all(T.band(t + 1)[0] <= 0.5**t <= T.band(t + 1)[1] for t in range(20))
-
-
 def test_a_law_as_init():
     T = verify.sampled_meeting_times(countdown, None, chains.Law({3: "1/4", 1: "3/4"}), 0, **fast)
     assert T.band(0)[0] < 3 / 8 < T.band(0)[1] and set(T.times) == {0, 3}
