@@ -11,8 +11,8 @@ from hypothesis import given, strategies as st
 
 import chains
 import verify
+from chains.core.parameters.polynomials import ring
 from chains.core.parameters.positivity import certified_sign
-from chains.core.parameters.region import ring
 from chains.core.parts import each_part, piecewise
 
 p, q = chains.parameter("p", "[0, 1]"), chains.parameter("q", "[0, 1]")
@@ -27,7 +27,7 @@ GRID = [fmpq(k, 4) for k in (-40, *range(-6, 9), 40)]
 @given(QUADRICS, st.tuples(SIDES, SIDES), st.lists(QUADRICS, max_size=2), st.lists(QUADRICS, max_size=1))
 def test_a_certified_sign_holds_at_every_point(polynomial, box, positive, zero):
     positive, zero = [f for f in positive if f], [f for f in zero if f]
-    sign = certified_sign(polynomial, box, positive, zero, budget=40)
+    sign = certified_sign(polynomial, box, [(f, 1) for f in positive] + [(f, 0) for f in zero], budget=40)
     axes = [[v for v in GRID if float(low) < float(v) < float(high) or low == v == high] for low, high in box]
     for point in product(*axes):
         if sign and all(f(*point) > 0 for f in positive) and not any(f(*point) for f in zero):
@@ -37,8 +37,8 @@ def test_a_certified_sign_holds_at_every_point(polynomial, box, positive, zero):
 def test_the_certificate_uses_the_assumed_signs():
     box = [(fmpq(0), fmpq(1))] * 2
     assert certified_sign(X - Y, box) == 0
-    assert certified_sign(2 * X - Y, box, positive=[X - Y]) == 1
-    assert certified_sign(X - 2 * Y, box, zero=[X - Y]) == -1
+    assert certified_sign(2 * X - Y, box, [(X - Y, 1)]) == 1
+    assert certified_sign(X - 2 * Y, box, [(X - Y, 0)]) == -1
 
 
 def test_a_part_that_is_proved_empty_is_dropped():
@@ -80,3 +80,42 @@ def test_a_result_with_algebraic_breakpoints_survives_pickling():
     copy, parameter = pickle.loads(pickle.dumps((formula, p)))
     assert formula.has(sympy.CRootOf) and verify.equal(copy, formula) and parameter - p == 0
     assert not verify.equal(copy, formula + parameter / 10**9)
+
+
+def test_no_case_is_kept_that_linear_conditions_rule_out():
+    a, b, c = map(chains.parameter, "abc")
+    found = [result for _, result in each_part(lambda: ((a > b) - (a < b), (b > c) - (b < c), (c > a) - (c < a)))]
+    assert len(found) == len(set(found)) == 13  # the rankings of three things, with ties
+
+
+def test_a_form_is_judged_along_rays():
+    form = X**16 - X**12 * Y**4 + X**8 * Y**8 - X**4 * Y**12 + Y**16
+    assert certified_sign(form, [(fmpq(0), fmpq(1))] * 2) == 1
+    assert certified_sign(X * (X * X - X * Y + Y * Y), [(fmpq(-1), fmpq(1)), (fmpq(0), fmpq(1))]) == 0
+    assert certified_sign(form, [(fmpq(0), fmpq(0)), (fmpq(0), fmpq(0))]) == 0
+
+
+CUBICS = st.lists(st.integers(-2, 2), min_size=4, max_size=4)
+
+
+@given(st.lists(CUBICS, min_size=4, max_size=4))
+def test_arithmetic_keeps_lowest_terms(coefficients):
+    def both(a, b, one):
+        f, g, h, k = ((c[0] * one + c[1] * a + c[2] * b) * (one + c[3] * a) + a * a * b for c in coefficients)
+        x, y = f / (g * h), (k * g) / (h * f)
+        return [x + y, x - y, x * y, x / y, 2 - x, 3 / x, x**-2, (x + y) - y, x - x, -x / 2]
+
+    for ours, theirs in zip(both(p, q, 1), both(*map(sympy.sympify, (p, q)), sympy.S.One)):
+        point = {"p": F(17, 101), "q": F(5, 103)}
+        assert sympy.sympify(ours).subs(point) == theirs.subs(point)
+        assert isinstance(ours, F) or (ours.num.gcd(ours.den).is_one() and ours.den.leading_coefficient() == 1)
+
+
+def test_a_long_formula_has_the_sign_of_both_its_halves():
+    a = chains.parameter("a", "(0, 1]")
+    long = sum((k + 1) * a**k for k in range(25))
+    assert verify.at_most(long / (a - 2), 0) and verify.at_most(0, -long / (a - 2))
+    assert not verify.at_most(long / (2 - a), 0) and not verify.at_most(long * (3 * a - 1), 0)
+    assert not verify.at_most(0, long * (3 * a - 1))
+    with pytest.raises(chains.InputError, match="a = 1/3: a formula divides by zero"):
+        verify.at_most(0, long / (3 * a - 1) ** 2)

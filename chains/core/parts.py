@@ -4,23 +4,27 @@ No algorithm knows of piecewise values. A comparison whose answer changes within
 range raises `Split`, and the job is run again on each smaller part. A job without parameters runs once.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import wraps
+from itertools import islice
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
 from chains.core.numbers import public
-from chains.core.parameters.region import Parameter, Part, Split
+from chains.core.parameters.cells import Parameter
+from chains.core.parameters.region import Part, Split
 from chains.core.rationals import rational
 from chains.errors import InputError, NeedsValue, Undecided
 from chains.work import limits, progress
 
 T = TypeVar("T")
 Args = ParamSpec("Args")
+
+_FEW = 8  # parts
 
 part: ContextVar[Part | None] = ContextVar("part", default=None)  # None until a parameter is met
 running: ContextVar[bool] = ContextVar("running", default=False)  # whether someone will catch a Split
@@ -127,14 +131,25 @@ def piecewise(job: Callable[Args, Any]) -> Callable[Args, Any]:
 
     @wraps(job)
     def run(*args: Args.args, **kwargs: Args.kwargs) -> Any:
-        found = each_part(lambda: job(*args, **kwargs))
-        if len(found) == 1:
-            return public(found[0][1])
-        from chains.core.parameters.cases import joined
-
-        return public(joined(found))
+        return _as_one(each_part(lambda: job(*args, **kwargs)))
 
     return run
+
+
+def at_each(job: Callable[[Sequence[int]], list[Any]], times: Sequence[int]) -> list[Any]:
+    """`piecewise(job)(times)`. If the range falls into many parts, each time gets only those that it needs."""
+    if running.get():
+        return public(job(times))
+    found = list(islice(results(lambda: job(times)), _FEW + 1))
+    return _as_one(found) if len(found) <= _FEW else [piecewise(job)([t])[0] for t in times]
+
+
+def _as_one(found: list[tuple[Part | None, Any]]) -> Any:
+    if len(found) == 1:
+        return public(found[0][1])
+    from chains.core.parameters.cases import joined
+
+    return public(joined(found))
 
 
 def numeric(job: Callable[Args, T]) -> Callable[Args, T]:

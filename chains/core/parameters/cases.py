@@ -9,10 +9,11 @@ from flint import fmpq
 
 from chains.core.law import Law
 from chains.core.numbers import ZERO, exact
+from chains.core.parameters.cells import Cell, Parameter, by_name, left_to_right
 from chains.core.parameters.constants import shown
 from chains.core.parameters.points import compare
 from chains.core.parameters.ratio import Ratio
-from chains.core.parameters.region import Cell, Parameter, Part, Split, along, by_name
+from chains.core.parameters.region import Part, Split
 from chains.core.parameters.symbolic import formula, polynomial
 from chains.core.parts import within
 from chains.errors import InputError
@@ -54,7 +55,7 @@ def _identical(a: Any, b: Any) -> bool:
 def _piecewise(found: Found) -> Any:
     """A part that is thin, such as a point, takes the formula of a neighbour if that is right there too."""
     if line := _on_a_line([where for where, _ in found]):
-        found = sorted(found, key=lambda item: along(item[0].cells[0][1]))
+        found = sorted(found, key=lambda item: left_to_right(item[0].cells[0][1]))
     parts, values, case = [where for where, _ in found], list[Any](), dict[int, int]()
     for i in sorted(range(len(parts)), key=lambda i: _thinness(parts[i])):
         where, value = found[i]
@@ -141,10 +142,14 @@ def described(*parts: Part) -> str:
     return ", ".join(texts + [f"{shown(polynomial(factor))} {'=><'[sign]} 0" for factor, sign in parts[0].assumed])
 
 
+def every(parameters: Sequence[Parameter]) -> str:
+    return " and ".join(f"every {p.name} in {p.range}" for p in parameters)
+
+
 def whole_range(parts: Sequence[Part]) -> str:
     """What these parts, all those of one job, make up."""
     parameters = by_name(parameter for where in parts for parameter in where.parameters)
-    text = " and ".join(f"every {p.name} in {p.range}" for p in parameters)
+    text = every(parameters)
     if all(p.plain is None for p in parameters):
         return text
     if len(parameters) > 1:
@@ -156,7 +161,7 @@ def whole_range(parts: Sequence[Part]) -> str:
 def _cells_text(parameter: Parameter, cells: list[Cell]) -> str:
     """With cells that adjoin run together."""
     runs: list[list[Cell]] = []
-    for cell in sorted(set(cells), key=along):
+    for cell in sorted(set(cells), key=left_to_right):
         if not runs or compare(runs[-1][-1].high, cell.low) or not (runs[-1][-1].is_point or cell.is_point):
             runs.append([])
         runs[-1].append(cell)

@@ -6,13 +6,14 @@ from operator import add, mul
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpz
+from flint import arb, ctx, fmpq, fmpz
 from sympy.printing.str import StrPrinter
 
 from chains.core.numbers import show
-from chains.core.parameters.points import Point, Root, real_roots
+from chains.core.parameters.points import Point, Root, ends, real_roots
 from chains.core.rationals import rational
 from chains.errors import InputError, Undecided
+from chains.work import limits
 
 _FUNCTIONS = {"exp", "log", "sin", "cos", "tan", "cot", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc"}
 _FUNCTIONS |= {"asinh", "acosh", "atanh", "floor", "gamma"}
@@ -77,6 +78,20 @@ def sign(constant: Any) -> int:
     raise Undecided(f"no precision tried tells {shown(constant)[:200]} from 0, and it is not known to be 0.")
 
 
+def enclosure(constant: Any) -> tuple[fmpq, fmpq]:
+    """Rationals on both sides of a constant: as a rule within one part in 10^30, and equal if it is rational."""
+    if (constant := real(constant)).is_Rational:
+        return (rational(constant),) * 2
+    for bits in (128, 1024, 16384):
+        with ctx.workprec(bits):
+            if (value := ball(constant)).rel_accuracy_bits() > 100:
+                break
+    if not value.is_finite():
+        raise Undecided(f"{shown(constant)[:200]} may not be a real number.")
+    limits.allow("digits", abs(int(value.mid().man_exp()[1])) * 3 // 10, f"digits of {shown(constant)[:200]}")
+    return ends(value) if not value.contains(0) or sign(constant) else (fmpq(0), fmpq(0))
+
+
 def ball(constant: Any) -> Any:
     """An enclosure, at the precision in force."""
     name = type(constant).__name__
@@ -103,10 +118,12 @@ def ball(constant: Any) -> Any:
 
 
 def _gap(constant: Any) -> int | None:
-    """For an algebraic constant, a g such that it is 0 or at least 2^-g in size: Liouville's inequality.
+    """For an algebraic constant, a g such that it is 0 or at least 2^-g in size: Liouville's inequality."""
+    return prod(size) if (size := height_and_degree(constant)) else None
 
-    That g is a bound on the degree, times a bound on the absolute logarithmic height.
-    """
+
+def height_and_degree(constant: Any) -> tuple[int, int] | None:
+    """If a constant is plainly algebraic, bounds on its absolute logarithmic height, in bits, and on its degree."""
     extensions: dict[Any, int] = {}
     angles = [1]
 
@@ -130,4 +147,4 @@ def _gap(constant: Any) -> int | None:
         bound = height(constant)
     except LookupError:
         return None
-    return int(bound + 2) * prod(extensions.values()) * int(fmpz(lcm(*angles)).euler_phi())
+    return int(bound + 2), prod(extensions.values()) * int(fmpz(lcm(*angles)).euler_phi())

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz_poly
 
+from chains.work import limits
+
 Point: TypeAlias = Any  # fmpq, Root, or an infinite float
 
 
@@ -37,6 +39,7 @@ def real_roots(coefficients: tuple[int, ...]) -> list[Point]:
     """The real roots, in order, of a polynomial such as `Root` holds, or of a linear one."""
     if len(coefficients) == 2:
         return [fmpq(-coefficients[0], coefficients[1])]
+    limits.allow("operations", len(coefficients) ** 4, "operations to isolate the roots of a polynomial")
     return [Root(coefficients, rank) for rank in range(len(_balls(coefficients, 64)))]
 
 
@@ -82,7 +85,7 @@ def between(low: Point, high: Point) -> fmpq:
 
 
 def _above(low: Point, high: Point) -> fmpq:
-    for denominator in chain(range(1, 13), (2**k for k in count(4))):
+    for denominator in chain(range(1, 13), (2**k for k in range(4, 64)), (2**2**k for k in count(6))):
         top = bounds(low, 64 * (1 + denominator.bit_length() // 32))[1]
         if compare(candidate := fmpq((top * denominator).floor() + 1, denominator), high) < 0:
             return candidate

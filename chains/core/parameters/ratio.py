@@ -2,7 +2,6 @@
 
 import math
 import operator
-import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -12,8 +11,10 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from chains.core.numbers import Number, exact, public
-from chains.core.parameters.points import compare
-from chains.core.parameters.region import Factor, Parameter, Part, Split, by_name, ring
+from chains.core.parameters.cells import Parameter, by_name
+from chains.core.parameters.polynomials import Factor, Quotient, cancelled, plus, raised, ring, times, widened
+from chains.core.parameters.positivity import certified_sign
+from chains.core.parameters.region import Part, Split
 from chains.core.parts import Pole, everywhere, memo, needs_value, part, running
 from chains.core.rationals import inexact, rational
 from chains.errors import InputError
@@ -28,26 +29,14 @@ def parameter(name: str, interval: str = "(0, 1)") -> "Ratio":
     >>> 1 - 2 * p, p < 1
     (1 - 2*p, True)
     """
-    if not isinstance(name, str) or not name.isidentifier():
-        raise InputError(f"the name of a parameter is a word such as 'p'; got {name!r}.")
-    if not isinstance(interval, str) or not (match := re.fullmatch(r"\s*([(\[])([^,]+),([^,]+)([)\]])\s*", interval)):
-        raise InputError(f'the range of {name} is text such as "(0, 1/2]" or "[0, 1]"; got {interval!r}.')
-    low, high = (_end(text.strip()) for text in match.group(2, 3))
-    closed = match[1] == "[" and low != -math.inf, match[4] == "]" and high != math.inf
-    if compare(low, high) >= all(closed) or low == math.inf or high == -math.inf:
-        raise InputError(f"the range {interval} of {name} is empty.")
-    return Ratio((Parameter(name, low, high, closed),), ring(1).gen(0), ring(1).constant(1), given=True)
-
-
-def _end(text: str) -> Any:
-    if text.lstrip("+-").lower() in ("inf", "oo", "infinity", "\N{INFINITY}"):
-        return -math.inf if text[0] == "-" else math.inf
-    return rational(text)
+    return Ratio((Parameter.read(name, interval),), ring(1).gen(0), ring(1).constant(1), given=True)
 
 
 def parameters_of(value: Any) -> tuple[Parameter, ...]:
     """The parameters of a formula, by name."""
-    if not hasattr(value := public(value), "free_symbols"):
+    if type(value) is Ratio:
+        return tuple(p for p, *powers in zip(value.parameters, value.num.degrees(), value.den.degrees()) if any(powers))
+    if not hasattr(value, "free_symbols"):
         return ()
     from chains.core.parameters.symbolic import parameter_of
 
@@ -70,7 +59,7 @@ def _comparison(holds: Callable[[int, int], bool]) -> Callable[["Ratio", Any], A
     return method
 
 
-def _arithmetic(combine: Callable[..., tuple[Any, Any]]) -> Callable[["Ratio", Any], Any]:
+def _arithmetic(combine: Callable[..., Quotient]) -> Callable[["Ratio", Any], Any]:
     """An operator, from the numerator and denominator that it makes of a/b and c/d."""
 
     def method(self: "Ratio", other: Any) -> Any:
@@ -87,7 +76,7 @@ def _arithmetic(combine: Callable[..., tuple[Any, Any]]) -> Callable[["Ratio", A
             return known[key][0]
         parameters, *terms = self._terms(other)
         num, den = combine(*terms)
-        result = _reduced(parameters, num, den, given, rounded)
+        result = _number(parameters, num, den, given, rounded)
         if known is not None:  # the entry holds the operands, so that their ids are not used again
             known.keep(key, (result, self, other), (len(num) + len(den) + 60) ** 2 // 4)
         return result
@@ -133,12 +122,17 @@ class Ratio:
         if not values:
             self._at = where
             return self
-        num, den, free = self.num.subs(values), self.den.subs(values), range(len(self.parameters))
-        kept = [k for k in free if k not in values]
-        smaller = ring(len(kept) or 1)
-        images = [smaller.gen(kept.index(k)) if k in kept else smaller.constant(0) for k in free]
-        num, den = (polynomial.compose(*images, ctx=smaller) for polynomial in (num, den))
-        return _reduced(tuple(self.parameters[k] for k in kept), num, den)
+        kept = tuple(p for k, p in enumerate(self.parameters) if k not in values)
+        num, den = (widened(f.subs(values), self.parameters, kept) for f in (self.num, self.den))
+        return _number(kept, *cancelled(num, den))
+
+    @cached_property
+    def evident_sign(self) -> int:
+        """The sign on the whole of the open range, if a long formula shows it without being factored; or else 0."""
+        if len(self.num) + len(self.den) < 20:
+            return 0
+        box = [(p.low, p.high) for p in self.parameters]
+        return (top := certified_sign(self.num, box, budget=6)) and top * certified_sign(self.den, box, budget=6)
 
     @cached_property
     def factors(self) -> tuple[fmpq, list[tuple[Factor, int]]]:
@@ -159,20 +153,18 @@ class Ratio:
     def _terms(self, other: Number) -> tuple[Any, ...]:
         """The parameters of both numbers, and each one's numerator and denominator in them."""
         if type(other) is not Ratio:
-            return self.parameters, self.num, self.den, other, 1
+            return self.parameters, self.num, self.den, (one := self.den**0) * other, one
         if other.parameters == self.parameters:
             return self.parameters, self.num, self.den, other.num, other.den
         both = by_name(self.parameters + other.parameters)
-        wide = ring(len(both))
-        images = [[wide.gen(both.index(p)) for p in x.parameters] for x in (self, other)]
-        return both, *(f.compose(*gens, ctx=wide) for x, gens in zip((self, other), images) for f in (x.num, x.den))
+        return both, *(widened(f, x.parameters, both) for x in (self, other) for f in (x.num, x.den))
 
-    __add__ = __radd__ = _arithmetic(lambda a, b, c, d: (a + c, b) if b == d else (a * d + c * b, b * d))
-    __sub__ = _arithmetic(lambda a, b, c, d: (a - c, b) if b == d else (a * d - c * b, b * d))
-    __rsub__ = _arithmetic(lambda a, b, c, d: (c * b - a * d, b * d))
-    __mul__ = __rmul__ = _arithmetic(lambda a, b, c, d: (a * c, b * d))
-    __truediv__ = _arithmetic(lambda a, b, c, d: (a * d, b * c))
-    __rtruediv__ = _arithmetic(lambda a, b, c, d: (b * c, a * d))
+    __add__ = __radd__ = _arithmetic(plus)
+    __sub__ = _arithmetic(lambda a, b, c, d: plus(a, b, -c, d))
+    __rsub__ = _arithmetic(lambda a, b, c, d: plus(-a, b, c, d))
+    __mul__ = __rmul__ = _arithmetic(times)
+    __truediv__ = _arithmetic(lambda a, b, c, d: times(a, b, d, c))
+    __rtruediv__ = _arithmetic(lambda a, b, c, d: times(b, a, c, d))
 
     def __neg__(self) -> Any:
         return self * -1
@@ -184,7 +176,7 @@ class Ratio:
         if not hasattr(power, "__index__"):
             return self._sympy_() ** power
         num, den = (self.num, self.den) if power >= 0 else (self.den, self.num)
-        return _reduced(self.parameters, num ** abs(int(power)), den ** abs(int(power)), self.given, self.rounded)
+        return _number(self.parameters, *(raised(f, abs(int(power))) for f in (num, den)), self.given, self.rounded)
 
     def __rpow__(self, base: Any) -> Any:
         return base ** self._sympy_()
@@ -199,11 +191,7 @@ class Ratio:
         return self.identical(other) or self._equals(other)
 
     def identical(self, other: object) -> bool:
-        return type(other) is Ratio and (self.parameters, self.num, self.den) == (
-            other.parameters,
-            other.num,
-            other.den,
-        )
+        return type(other) is Ratio and all(getattr(self, a) == getattr(other, a) for a in ("parameters", "num", "den"))
 
     def __hash__(self) -> int:
         return hash(self.generic())
@@ -238,6 +226,8 @@ def sign(number: Number) -> int:
         number = number.local()
     if type(number) is not Ratio:
         return (number > 0) - (number < 0)
+    if number.evident_sign:
+        return number.evident_sign
     constant, factors = number.factors
     result, where = 1 if constant > 0 else -1, part.get()
     assert where is not None
@@ -250,14 +240,13 @@ def sign(number: Number) -> int:
     return result
 
 
-def _reduced(parameters: tuple[Parameter, ...], num: Any, den: Any, given: bool = False, rounded: bool = False) -> Any:
+def _number(parameters: tuple[Parameter, ...], num: Any, den: Any, given: bool = False, rounded: bool = False) -> Any:
+    """The quotient of two coprime polynomials."""
     if not den:
         raise Pole
-    if not den.is_one():
-        common = num.gcd(den)
-        common *= den.leading_coefficient() / common.leading_coefficient()
-        num, den = num / common, den / common
-    if num.is_constant() and den.is_one():
+    if (leading := den.leading_coefficient()) != 1:
+        num, den = num / leading, den / leading
+    if not num or (num.is_constant() and den.is_one()):
         value = num.leading_coefficient() if num else fmpq(0)
         return public(value) if given else value
     return Ratio(parameters, num, den, given, rounded)

@@ -1,95 +1,24 @@
-"""Parameters, and the parts into which comparisons cut their range."""
+"""The parts into which comparisons cut the range of the parameters."""
 
-import random
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, cmp_to_key, lru_cache
-from itertools import islice, pairwise
-from math import lcm
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq
 
-from chains.core.parameters.points import Point, between, bounds, compare, real_roots
-from chains.core.parameters.positivity import certified_sign
+from chains.core.parameters.cells import Cell, Parameter, by_name, sample
+from chains.core.parameters.points import bounds, compare
+from chains.core.parameters.polynomials import Factor
+from chains.core.parameters.positivity import Box, Condition, certified_sign
+from chains.core.parameters.systems import Unsolved, solution
 from chains.errors import InputError
 
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    low: Point
-    high: Point
-    closed: tuple[bool, bool] = (False, False)
-    plain: Any = None  # the user's own sympy symbol, if it came with no range
-
-    @property
-    def range(self) -> str:
-        return f"{'(['[self.closed[0]]}{self.low}, {self.high}{')]'[self.closed[1]]}"
-
-    @property
-    def symbol(self) -> Any:
-        from chains.core.parameters.symbolic import symbol_of
-
-        return symbol_of(self)
-
-    def cells(self) -> list["Cell"]:
-        ends = [Cell(end, end) for end, closed in zip((self.low, self.high), self.closed) if closed]
-        return [Cell(self.low, self.high), *ends] if self.low != self.high else ends[:1]
-
-    def __hash__(self) -> int:
-        return hash(self.name)
-
-
-class Cell(NamedTuple):
-    """An open interval, or with equal ends a point."""
-
-    low: Point
-    high: Point
-
-    @property
-    def is_point(self) -> bool:
-        return not compare(self.low, self.high)
-
-
-@dataclass(frozen=True)
-class Factor:
-    """An irreducible polynomial with coprime integer coefficients, the leading one positive."""
-
-    parameters: tuple[Parameter, ...]  # those that occur in it, by name
-    terms: tuple[tuple[tuple[int, ...], int], ...]
-
-    @classmethod
-    def of(cls, polynomial: Any, parameters: tuple[Parameter, ...]) -> "Factor":
-        used = [k for k, degree in enumerate(polynomial.degrees()) if degree > 0]
-        monic = polynomial / polynomial.leading_coefficient()
-        scale = lcm(*(int(c.q) for c in monic.coeffs()))
-        terms = tuple((tuple(int(powers[k]) for k in used), int((c * scale).p)) for powers, c in monic.terms())
-        return cls(tuple(parameters[k] for k in used), terms)
-
-    @cached_property
-    def roots(self) -> list[Point]:
-        """The real roots, in order, of a factor in one parameter."""
-        terms = {power: c for (power,), c in self.terms}
-        return real_roots(tuple(terms.get(power, 0) for power in range(max(terms) + 1)))
-
-    def sign_at(self, point: Mapping[Parameter, fmpq]) -> int:
-        return compare(self._own(*(point[parameter] for parameter in self.parameters)), 0)
-
-    @cached_property
-    def _own(self) -> Any:
-        return ring(len(self.parameters)).from_dict(dict(self.terms))
-
-    def over(self, parameters: tuple[Parameter, ...]) -> Any:
-        """As a FLINT polynomial in these parameters, which include its own."""
-        gens = ring(len(parameters)).gens()
-        return self._own.compose(*(gens[parameters.index(p)] for p in self.parameters), ctx=ring(len(parameters)))
-
-
-@lru_cache
-def ring(variables: int) -> Any:
-    return fmpq_mpoly_ctx.get([f"x{k}" for k in range(variables)], "lex")
+Cells = tuple[tuple[Parameter, Cell], ...]
+Assumed = tuple[tuple[Factor, int], ...]
+Values = dict[Parameter, fmpq]
 
 
 class Split(BaseException):
@@ -103,8 +32,8 @@ class Split(BaseException):
 class Part:
     """A cell for each parameter met so far, signs assumed for factors in several, and values fixed by name."""
 
-    cells: tuple[tuple[Parameter, Cell], ...] = ()
-    assumed: tuple[tuple[Factor, int], ...] = ()
+    cells: Cells = ()
+    assumed: Assumed = ()
     fixed: tuple[tuple[str, fmpq], ...] = ()
     _signs: dict[Factor, int] = field(default_factory=dict, init=False, compare=False, repr=False)
 
@@ -133,19 +62,14 @@ class Part:
         smaller._signs.update(self._signs)
         return smaller
 
-    def is_empty(self) -> bool:
-        """Whether the assumed signs are proved to contradict each other."""
-        return (
-            bool(self.assumed)
-            and not self._samples
-            and any(self._certified(factor, budget=40) not in (0, sign) for factor, sign in self.assumed)
-        )
+    def at(self, point: Mapping[Parameter, fmpq]) -> "Part":
+        return Part(tuple((parameter, Cell(value, value)) for parameter, value in point.items()), (), self.fixed)
 
     def value(self, parameter: Parameter) -> fmpq | None:
         """The parameter's value, if here it is one rational."""
         for name, value in self.fixed:
             if name == parameter.name:
-                if not any(_holds(cell, value) for cell in parameter.cells()):
+                if not any(cell.holds(value) for cell in parameter.cells()):
                     raise InputError(f"{name} = {value} is outside its range {parameter.range}.")
                 return value
         cell = self.cell(parameter)
@@ -159,26 +83,21 @@ class Part:
 
     def sign(self, factor: Factor) -> int:
         """The sign that a factor has throughout this part. If it has none, the part is split."""
-        if len(factor.parameters) == 1:
-            return self._of_one(factor)
-        if factor not in self._signs:
-            self._signs[factor] = self._of_several(factor)
-        return self._signs[factor]
+        if (sign := self._signs.get(factor)) is None:
+            sign = self._signs[factor] = (self._of_one if len(factor.parameters) == 1 else self._of_several)(factor)
+        return sign
 
     def vanishes(self, factor: Factor) -> bool:
         """Whether this part was cut out as a zero of the factor."""
         if len(factor.parameters) > 1:
             return (factor, 0) in self.assumed
-        cell = self.cell(factor.parameters[0])
-        return cell.is_point and not self._of_one(factor)
+        return self.cell(factor.parameters[0]).is_point and not self._of_one(factor)
 
     def _of_one(self, factor: Factor) -> int:
         cell, roots = self.cell(factor.parameters[0]), factor.roots
         below = bisect_left(roots, 0, key=lambda root: compare(root, cell.high))
         if below and compare(roots[below - 1], cell.low) > 0:
-            inside = [root for root in roots if _holds(cell, root)]
-            intervals = [Cell(*ends) for ends in pairwise([cell.low, *inside, cell.high])]
-            raise Split(factor.parameters[0], intervals + [Cell(root, root) for root in inside])
+            raise Split(factor.parameters[0], cell.cut(roots))
         if below < len(roots) and not compare(roots[below], cell.low):
             return 0
         return (-1) ** (len(roots) - below)
@@ -186,68 +105,67 @@ class Part:
     def _of_several(self, factor: Factor) -> int:
         if (sign := dict(self.assumed).get(factor)) is not None:
             return sign
-        if len({factor.sign_at(point) for point in self._samples}) <= 1 and (
-            sign := self._certified(factor, budget=400)
-        ):
+        seen = {factor.sign_at(point) for point in _sampled(self.cells, self.assumed)}
+        if len(seen) <= 1 and (sign := self._certified(factor, budget=400)):
             return sign
-        raise Split(factor, [1, -1, 0])
+        cases = [sign for sign in (1, -1, 0) if not self.refined(factor, sign).is_empty()]
+        if len(cases) == 1 and cases[0]:  # a zero is recorded, so that `vanishes` knows of it
+            return cases[0]
+        raise Split(factor, cases)
+
+    def is_empty(self) -> bool:
+        """Whether the assumed signs are proved to contradict each other."""
+        return _is_empty(self.cells, self.assumed)
 
     def _certified(self, factor: Factor, budget: int) -> int:
         """The factor's sign, as far as the cells and the signs assumed of other factors prove it."""
-        box = [(bounds(cell.low)[0], bounds(cell.high)[1]) for _, cell in self.cells]
-        others = [(other.over(self.parameters), sign) for other, sign in self.assumed if other != factor]
-        positive, zero = [f * sign for f, sign in others if sign], [f for f, sign in others if not sign]
-        return certified_sign(factor.over(self.parameters), box, positive, zero, budget)
+        others = [(f, sign) for (f, sign), (other, _) in zip(self._conditions, self.assumed) if other != factor]
+        return certified_sign(factor.over(self.parameters), self._box, others, budget)
 
     @cached_property
-    def _samples(self) -> list[dict[Parameter, fmpq]]:
-        return list(islice(self.samples(200), 40))
+    def _box(self) -> Box:
+        """It holds the part, and has rational ends."""
+        return [(bounds(cell.low)[0], bounds(cell.high)[1]) for _, cell in self.cells]
 
-    def samples(self, attempts: int = 1500) -> Iterator[dict[Parameter, fmpq]]:
+    @cached_property
+    def _conditions(self) -> list[Condition]:
+        return [(factor.over(self.parameters), sign) for factor, sign in self.assumed]
+
+    def samples(self) -> Iterator[Values]:
         """Rational points of this part, simple ones first. There may be none, or none may be found."""
-        if any(cell.is_point and type(cell.low) is not fmpq for _, cell in self.cells):
-            return
-        for attempt in range(attempts):
-            point = {parameter: _sample(cell, k, attempt) for k, (parameter, cell) in enumerate(self.cells)}
+        for point in _points(self.cells, 1500):
             if all(factor.sign_at(point) == sign for factor, sign in self.assumed):
                 yield point
-
-    def at(self, point: Mapping[Parameter, fmpq]) -> "Part":
-        return Part(tuple((parameter, Cell(value, value)) for parameter, value in point.items()), (), self.fixed)
-
-
-def by_name(parameters: Any) -> tuple[Parameter, ...]:
-    """Distinct parameters, sorted. Two of one name are refused."""
-    ordered = sorted(set(parameters), key=lambda parameter: (parameter.name, parameter.range))
-    for a, b in pairwise(ordered):
-        if a.name == b.name:
-            raise InputError(
-                f"two parameters are named {a.name}, with the ranges {a.range} and {b.range}. Rename one; "
-                "or if they are the same, take its symbol from sympy.sympify(parameter)."
-            )
-    return tuple(ordered)
+        with suppress(Unsolved):
+            values = solution(self._conditions, self._box)
+            if values and all(cell.holds(value) for (_, cell), value in zip(self.cells, values)):
+                yield dict(zip(self.parameters, values))
 
 
-def _holds(cell: Cell, point: Point) -> bool:
-    below, above = compare(cell.low, point), compare(point, cell.high)
-    return below == above and below <= 0
+@lru_cache(maxsize=4096)
+def _is_empty(cells: Cells, assumed: Assumed) -> bool:
+    if not assumed or _sampled(cells, assumed):
+        return False
+    where = Part(cells, assumed)
+    with suppress(Unsolved):
+        return solution(where._conditions, where._box) is None
+    with suppress(Unsolved):
+        if solution([(f, sign) for f, sign in where._conditions if f.total_degree() == 1], where._box) is None:
+            return True
+    budgets = [0] * (len(assumed) - 1) + [200]  # halving tests all the signs, so once is enough
+    return any(where._certified(factor, budget) not in (0, sign) for (factor, sign), budget in zip(assumed, budgets))
 
 
-@lru_cache(maxsize=16384)
-def _sample(cell: Cell, axis: int, attempt: int) -> fmpq:
-    """A rational in a cell: as the attempts go on, less simple, and nearer to its ends."""
-    (low, high), chance = cell, random.Random(attempt << 16 | axis)
-    if cell.is_point:
-        return low
-    leftward = chance.choice([0.1, 0.5, 0.9])
-    for _ in range(chance.randint(0, attempt.bit_length())):
-        middle = (low + high) / 2 if attempt > 100 and type(low) is type(high) is fmpq else between(low, high)
-        low, high = (low, middle) if chance.random() < leftward else (middle, high)
-    return between(low, high)
+@lru_cache(maxsize=1024)
+def _sampled(cells: Cells, assumed: Assumed) -> list[Values]:
+    """Those of the first 200 points at which the signs are as assumed."""
+    if not assumed:
+        return list(_points(cells, 200))
+    factor, sign = assumed[-1]
+    return [point for point in _sampled(cells, assumed[:-1]) if factor.sign_at(point) == sign]
 
 
-def _before(a: Cell, b: Cell) -> int:
-    return compare(a.low, b.low) or compare(a.high, b.high)
-
-
-along = cmp_to_key(_before)  # sorts disjoint cells from left to right
+def _points(cells: Cells, attempts: int) -> Iterator[Values]:
+    if not any(cell.is_point and type(cell.low) is not fmpq for _, cell in cells):
+        for attempt in range(attempts):
+            yield {parameter: sample(cell, k, attempt) for k, (parameter, cell) in enumerate(cells)}

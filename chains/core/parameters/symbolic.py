@@ -10,9 +10,10 @@ from flint import fmpq
 
 from chains.core.numbers import Number, exact
 from chains.core.parameters import constants
+from chains.core.parameters.cells import Parameter
 from chains.core.parameters.points import Point, Root, compare
+from chains.core.parameters.polynomials import Factor, ring
 from chains.core.parameters.ratio import Ratio, sign
-from chains.core.parameters.region import Factor, Parameter, ring
 from chains.core.parts import Pole, part
 from chains.core.rationals import rational
 from chains.errors import InputError
@@ -76,6 +77,7 @@ def _root(root: Root) -> Any:
     return sympy.rootof(sympy.Poly(root.coefficients[::-1], sympy.Symbol("x")), root.rank)
 
 
+@lru_cache(maxsize=4096)
 def polynomial(factor: Factor) -> Any:
     symbols = list(map(symbol_of, factor.parameters))
     return sympy.Add(*(sympy.Mul(c, *map(sympy.Pow, symbols, powers)) for powers, c in factor.terms))
