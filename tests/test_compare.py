@@ -184,3 +184,18 @@ def test_a_parameter_declared_twice_alike_is_one_parameter():
     first, second = (chains.parameter("p", "(0, 1/2]") for _ in range(2))
     assert verify.at_most(first * second, first / 2).covers == "every p in (0, 1/2]"
     assert verify.at_most(first, "1/3").status == verify.at_most(second, "1/3").status == "refuted"
+
+
+def test_inequalities_of_low_degree_are_decided_though_they_are_tight():
+    a, b, c = (parameter(name, "(0, inf)") for name in "abc")
+    assert at_most(3 * a * b * c, a**3 + b**3 + c**3) and at_most(0, (3 * p - 1) ** 2 + (7 * q - 1) ** 2)
+    at = at_most(F(1, 10**30), (37 * p - 11) ** 2 + (71 * q - 13) ** 2).witness.parameters
+    assert (37 * at["p"] - 11) ** 2 + (71 * at["q"] - 13) ** 2 < F(1, 10**30)
+
+
+def test_the_cases_of_one_entry_do_not_multiply_those_of_another():
+    chains.limits.parts = 5
+    gaps = [abs(p - F(k, 20)) for k in range(20)]
+    assert at_most([0] * 21, [*gaps, q]).covers == "every p in (0, 1) and every q in (0, 1)"
+    assert at_most([1 - x, 0], [exp(-x), 1]).status == "undecided"
+    assert "index 1" in at_most([1 - x, 2], [exp(-x), 1]).reason

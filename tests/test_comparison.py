@@ -65,3 +65,12 @@ def test_a_parameter_is_covered_over_its_range():
     verdict = verify.side_by_side([chains.doeblin(P).power(2), chains.maximal(P)], 2)
     assert verdict
     assert "(0, 1/2]" in verdict.covers
+
+
+def test_times_with_many_cases_between_them_are_taken_one_by_one():
+    P = chains.cycle(5, chains.parameter("p", "(0, 1/2)"))
+    chains.limits.parts = 15
+    verdict = verify.side_by_side([chains.doeblin(P)], 6)
+    assert verdict
+    for p in Fraction(1, 5), Fraction(2, 5), Fraction(9, 20):
+        assert [d.subs("p", p) for d in verdict.distances[1:]] == [verify.distance(P.at(p=p), t) for t in range(1, 7)]

@@ -276,3 +276,10 @@ def test_the_best_coupling_that_fails_to_contract_comes_with_its_dual():
     x, y = witness.pair
     assert all(f - g <= line(a, b) for a, f in witness.f.items() for b, g in witness.g.items())
     assert P.row(x).mean(witness.f.get) - P.row(y).mean(witness.g.get) == witness.after
+
+
+@given(st.integers(2, 14), st.integers(0, 3), st.integers(0, 10**6))
+def test_the_constant_is_the_diameter(n, more, seed):
+    G = nx.compose(nx.random_labeled_tree(n, seed=seed), nx.gnm_random_graph(n, more, seed))
+    still = Coupling.from_step(Chain.from_step(lambda x, r: x, range(n)), lambda x, y, r: (x, y))
+    assert verify.contraction(still, edges=G).constant == nx.diameter(G)

@@ -219,3 +219,19 @@ def test_one_state_that_arrives_at_once_is_no_certificate():
 
 def test_a_rate_of_one_is_proved_for_a_chain_that_never_mixes():
     assert verify.decays(chains.cycle(4, "1/2"), 1, 1).certificate.kind == "monotone"
+
+
+def test_a_rate_just_above_an_eigenvalue_or_at_a_complex_one():
+    assert verify.decays(chains.cycle(7), 1, "0.81175").certificate.kind == "spectral"
+    assert not verify.decays(chains.cycle(7), 1, "0.8")
+    assert verify.decays(chains.cycle(7), 1, "0.81174", horizon=70).status == "undecided"
+    biased, size = chains.cycle(5, "1/2", "1/4"), sympy.sqrt((7 + sympy.sqrt(5)) / 32)
+    assert verify.decays(biased, "0.8", size).certificate.kind == "spectral"
+
+
+def test_singular_values_are_taken_in_the_norm_of_the_stationary_law():
+    P = Chain.from_matrix(parse("1/2 1/2 0; 1/8 5/8 1/4; 0 1/3 2/3"))
+    second = sorted(P.to_sympy().eigenvals())[1]
+    low = F(int(second * 10**6), 10**6)
+    assert verify.decays(P, 5, low + F(1, 10**6), horizon=70).certificate.kind == "spectral"
+    assert verify.decays(P, 5, low, horizon=70).status == "undecided"

@@ -142,3 +142,26 @@ def test_only_numbers_have_an_order_by_default(high, low):
     with pytest.raises(chains.InputError, match="Give leq"):
         verify.monotone(Flow.inverse_cdf(Chain.from_matrix(S2, [high, low])))
     assert verify.monotone(Flow.inverse_cdf(Chain.from_matrix(S2)))
+
+
+@given(strategies.laws(6), strategies.laws(6))
+def test_numbers_are_ranked_as_a_flow_would_rank_them(first, second):
+    mu, nu = (chains.Law(dict(zip([2, -1, F(1, 2), 7, 0, 3], law))) for law in (first, second))
+    for high, low in (mu, nu), (nu, mu), (mu.map(lambda x: max(x, 1)), mu):
+        verdict = verify.dominates(high, low)
+        assert verdict.status == verify.dominates(high, low, le).status
+        if verdict:
+            assert verify.couples(verdict.coupling, high, low) and all(y <= x for x, y in verdict.coupling)
+        else:
+            upset = verdict.witness.upset
+            assert upset == {x for x in {*mu, *nu} if x >= min(upset)} and high.probability(upset) < low.probability(
+                upset
+            )
+
+
+@pytest.mark.parametrize("scale", [F(1, 7), 2**58, 2**62, 10**30, sympy.sqrt(2)])
+def test_the_plan_does_not_depend_on_the_scale_of_the_costs(scale):
+    P = Chain.from_matrix(R3)
+    C, plain = (chains.optimal(P, lambda x, y, k=k: k * (x - y) ** 2) for k in (scale, 1))
+    assert C.row((0, 2)) == plain.row((0, 2))
+    assert C.potentials((0, 2))[0] == {x: scale * f for x, f in plain.potentials((0, 2))[0].items()}

@@ -3,6 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+from flint import fmpq, fmpz
+
+from chains.linalg.matrix import WORD, Array, over_one_denominator
+
 
 class Shipment:
     """A flow from sources to sinks. `into[j][i]` has gone from i to j; `supply` and `demand` are what is left."""
@@ -74,19 +79,30 @@ def transport(supply: Sequence[Any], demand: Sequence[Any], cost: Sequence[Seque
     >>> transport([1, 1], [1, 1], [[1, 2], [2, 5]]).plan
     {(1, 0): 1, (0, 1): 1}
     """
-    shipment, f, g = Shipment(supply, demand), [min(row) for row in cost], [0 * cost[0][0]] * len(demand)
+    prices, scale = _scaled(cost)
+    shipment, f, g = Shipment(supply, demand), prices.min(axis=1), 0 * prices[0]
     while True:
-        slack = [[c + b - a for c, b in zip(row, g)] for row, a in zip(cost, f)]
-        sources, sinks = shipment.fill([[j for j, gap in enumerate(row) if not gap] for row in slack])
+        slack, routes = prices + g - f[:, None], [list[int]() for _ in supply]
+        for i, j in zip(*(places.tolist() for places in (slack == 0).nonzero())):
+            routes[i].append(j)
+        sources, sinks = shipment.fill(routes)
         if not sources:
             break
-        rise = min(gap for i in sources for j, gap in enumerate(slack[i]) if j not in sinks)
-        f = [a + rise if i in sources else a for i, a in enumerate(f)]
-        g = [b + rise if j in sinks else b for j, b in enumerate(g)]
-    found = Transport(shipment.plan(), f, g)
+        rise = slack[list(sources)][:, [j for j in range(len(g)) if j not in sinks]].min()
+        f[list(sources)] += rise
+        g[list(sinks)] += rise
+    found = Transport(shipment.plan(), *([a / scale for a in side.tolist()] for side in (f, g)))
     if not is_optimal(found, supply, demand, cost):
         raise AssertionError("a transport plan does not agree with its dual")
     return found
+
+
+def _scaled(cost: Sequence[Sequence[Any]]) -> tuple[Array, fmpq]:
+    """The costs times a common denominator; as machine words, if no potential can overflow."""
+    prices, den = over_one_denominator([c for row in cost for c in row])
+    if set(map(type, prices)) == {fmpz} and abs(prices).max() * 4 * len(prices) < WORD:
+        prices = prices.astype(np.int64)
+    return prices.reshape(len(cost), -1), fmpq(den)
 
 
 def is_optimal(found: Transport, supply: Sequence[Any], demand: Sequence[Any], cost: Sequence[Sequence[Any]]) -> bool:

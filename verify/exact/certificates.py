@@ -15,8 +15,8 @@ from chains.work import limits
 class Certificate(NamedTuple):
     """Why a bound that holds at the first times holds for ever.
 
-    `kind` is "block", "drift" or "monotone". Over each `block` of steps, from the time `since` on, the quantity
-    in `reason` shrinks by at least rate**block. A drift function has all its values in `table`.
+    `kind` is "block", "spectral", "drift" or "monotone". Over each `block` of steps, from the time `since` on, the
+    quantity in `reason` shrinks by at least rate**block. A drift function has all its values in `table`.
     """
 
     kind: str

@@ -7,10 +7,11 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import fmpq
 
 from chains.core.numbers import exact, public, show
-from chains.core.parameters.points import compare, ends
+from chains.core.parameters.cells import Parameter, by_name
+from chains.core.parameters.points import compare
 from chains.core.parameters.ratio import Ratio, parameters_of, sign
 from chains.core.parts import part
 from chains.core.rationals import NEAR, inexact
@@ -42,7 +43,8 @@ def at_most(a: Any, b: Any) -> Verdict:
 
 def _judged(a: Any, b: Any, relation: str) -> Verdict:
     entries = list(_entries(a, b))
-    verdict = _compared(entries, relation)
+    sides = [side for entry in entries for side in entry[1:3]]
+    verdict = _each_compared(entries, by_name(p for side in sides for p in parameters_of(side)), relation)
     if verdict.status == "proved":
         place, left, right, _ = entries[0]
         if place:
@@ -51,7 +53,6 @@ def _judged(a: Any, b: Any, relation: str) -> Verdict:
             return Verdict("proved", reason, verdict.covers)
         statement = f"{_text(left)} {relation} {_text(right)}."
         return Verdict("proved", statement, verdict.covers, left=_given(left), right=_given(right))
-    sides = [side for entry in entries for side in entry[1:3]]
     if verdict.witness and (doubt := _out_of_range(sides, verdict.witness.get("parameters", {}), relation)):
         return Verdict("undecided", f"{verdict.reason} But {doubt}: use chains.parameter.")
     return verdict
@@ -101,6 +102,21 @@ def _checked(value: Any) -> Any:
     return real(value)
 
 
+def _each_compared(entries: list[Entry], parameters: tuple[Parameter, ...], relation: str) -> Verdict:
+    """Entry by entry, so that one's cases do not multiply another's. But plain symbols share one domain."""
+    if not parameters or any(p.plain is not None for p in parameters):
+        return _compared(entries, relation)
+    from chains.core.parameters.cases import every
+
+    doubt = None
+    for entry in entries:
+        if (verdict := _compared([entry], relation)).status == "refuted":
+            return verdict
+        if verdict.status == "undecided" and doubt is None:
+            doubt = verdict
+    return Verdict("proved", "", every(parameters)) if doubt is None else doubt
+
+
 @for_all_parameters
 def _compared(entries: list[Entry], relation: str) -> Verdict:
     doubt = None
@@ -109,12 +125,12 @@ def _compared(entries: list[Entry], relation: str) -> Verdict:
         try:
             order = _order(left, right, relation, rounded)
         except Undecided as error:
-            doubt = doubt or Verdict("undecided", f"{place}{error}")
+            doubt = doubt or f"{place}{error}"
             continue
         if order > 0 or (order and relation == "="):
             reason = f"{place}{_text(left)} is {'greater' if order > 0 else 'less'} than {_text(right)}."
             return Verdict("refuted", reason, witness={"left": public(left), "right": public(right)})
-    return Verdict("proved", "") if doubt is None else doubt
+    return Verdict("undecided", doubt) if doubt else Verdict("proved", "")
 
 
 def _here(value: Any) -> Any:
@@ -155,14 +171,11 @@ def _sign(gap: Any, relation: str) -> int:
 
     if not gap.free_symbols:
         return constants.sign(gap)
-    with suppress(NotRational), ctx.workprec(128):  # rational functions times constants: by rationals around those
+    with suppress(NotRational):  # rational functions times constants: by rationals around those
         low = high = fmpq(0)
         for term in gap.args if gap.is_Add else [gap]:
             constant, rest = term.as_independent(*gap.free_symbols, as_Add=False)
-            if not (ball := constants.ball(constant)).is_finite():
-                raise Undecided(f"{_text(constant)} may not be a real number.")
-            around = [exact(constant)] * 2 if constant.is_Rational else ends(ball)
-            values = [end * exact(rest) for end in around]
+            values = [end * exact(rest) for end in constants.enclosure(constant)]
             low, high = low + min(values), high + max(values)
         if sign(low) == sign(high):
             return sign(low)

@@ -1,12 +1,13 @@
 """Several couplings of one chain, beside its true distance to stationarity."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
 from chains.core.numbers import whole
-from chains.core.parts import everywhere, piecewise
+from chains.core.parts import at_each, everywhere
 from chains.errors import InputError
 from verify.exact.answers import a_chain, a_coupling
 from verify.exact.bounds import clock_of, exhibits_of, one_chain
@@ -29,11 +30,11 @@ def side_by_side(
     named, times = _named(couplings), range(whole(horizon, "horizon") + 1)
     base = min(map(one_chain, named.values()), key=lambda each: each.unit) if chain is None else a_chain(chain)
     strides = {name: _stride(name, coupling, base) for name, coupling in named.items()}
-    truth, verdicts, bounds = piecewise(distances)(base, times), {}, {}
+    truth, verdicts, bounds = at_each(partial(distances, base), times), {}, {}
     for name, coupling in named.items():
         verdicts[name] = marginals(coupling)
         if verdicts[name].status == "proved":
-            tails = piecewise(meeting_time(coupling).tails)(range(horizon // strides[name] + 1))
+            tails = at_each(meeting_time(coupling).tails, range(horizon // strides[name] + 1))
             bounds[name] = [tails[t // strides[name]] for t in times]
             if (inequality := at_most(truth, bounds[name])).status != "proved":
                 verdicts[name] = inequality

@@ -11,16 +11,16 @@ from chains.core.coupling import Coupling, Node
 from chains.core.law import Weights, merged
 from chains.core.numbers import ONE, ZERO, Number, probability, show
 from chains.core.parameters.fields import ball, irrational, is_constant, outer
-from chains.core.rationals import inexact
+from chains.core.rationals import NEAR, inexact
 from chains.core.relations import Relation, a_relation
 from chains.core.states import spell
 from chains.couplers.optimal import Measured, Optimal
 from chains.errors import InputError
 from verify.exact.answers import Time
 from verify.exact.bounds import one_chain
-from verify.exact.brackets import EXACTLY, NEAR, Bracket, brackets, factor, text
+from verify.exact.brackets import EXACTLY, Bracket, brackets, factor, text
 from verify.exact.edges import Edges
-from verify.exact.geometry import Metric, hops, tabulated
+from verify.exact.geometry import Metric, tabulated
 from verify.exact.marginals import marginals
 from verify.verdict import Verdict, for_all_parameters
 
@@ -155,7 +155,7 @@ def _distances(
     if metric:
         positive = [value for value in metric.values if value > 0]
         return dict(zip(reached, (metric(*place) for place in places))), max(metric.values), min(positive, default=ONE)
-    found, diameter = hops(edges.neighbours, places)
+    found, diameter = edges.hops(places)
     return dict(zip(reached, (fmpq(found[place]) for place in places))), fmpq(diameter), ONE
 
 

@@ -1,7 +1,9 @@
 """The edges of a path coupling argument, as positions of states."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, permutations
+from functools import reduce
+from itertools import count, islice, permutations
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from chains.draws.guards import described
 from chains.errors import InputError, TooLarge
 from chains.linalg.graph import levels, orbits
 from chains.linalg.matrix import Array, Matrix
-from chains.work import limits
+from chains.work import limits, progress
 
 
 class Edges:
@@ -43,10 +45,39 @@ class Edges:
     def _key(self, ends: Array) -> Array:
         return ends.min(axis=1) * self.size + ends.max(axis=1)
 
+    def _from(self, i: Any) -> Array:
+        return levels(self._graph, np.array([i], np.intp))
+
     def unreached(self) -> int | None:
         """A position that no path of edges joins to position 0."""
-        level = levels(self._graph, np.zeros(1, np.intp))
+        level = self._from(0)
         return int(level.argmin()) if level.min() < 0 else None
+
+    def hops(self, pairs: Iterable[tuple[int, int]]) -> tuple[dict[tuple[int, int], int], int]:
+        """In a connected graph, the distances of these pairs, and the diameter. Each ball is a set of bits."""
+        n, (least, most) = self.size, self._diameter_bounds()
+        limits.allow("bits", 3 * n * n, "bits to hold the distances between all states")
+        wanted, found, balls = [0] * n, {}, [1 << i for i in range(n)]
+        for i, j in pairs:
+            wanted[i] |= 1 << j
+        for radius in count():
+            for i, ball in enumerate(balls):
+                while new := wanted[i] & ball:
+                    found[i, (j := new.bit_length() - 1)] = radius
+                    wanted[i] ^= 1 << j
+            if (least == most and not any(wanted)) or all(ball.bit_count() == n for ball in balls):
+                break
+            rounds = radius if least == most else max(radius, least)
+            limits.allow("operations", rounds * 2 * len(self) * (n // 16 + 200), "operations to find the diameter")
+            progress("Finding the diameter", radius, most)
+            balls = [reduce(or_, map(balls.__getitem__, near), ball) for ball, near in zip(balls, self.neighbours)]
+        return found, max(radius, least)
+
+    def _diameter_bounds(self) -> tuple[int, int]:
+        """From a long path, and from the two longest to its middle. On a path they agree."""
+        one = self._from(self._from(0).argmax())
+        middle = np.maximum(one, self._from(one.argmax())).argmin()
+        return int(one.max()), int(np.sort(self._from(middle))[-2:].sum())
 
     def representatives(self, symmetries: Sequence[Array]) -> Array:
         """One edge of each orbit, under the swap and those of these permutations that keep the set of edges."""

@@ -21,6 +21,7 @@ from chains.linalg import graph
 from chains.linalg.matrix import Array, Matrix, objects, over_one_denominator
 from chains.linalg.solve import solve
 from chains.linalg.stationary import fixed_vector
+from chains.work import limits
 from verify.exact.answers import a_chain, a_coupling
 from verify.exact.hitting import PassageTime
 
@@ -124,6 +125,9 @@ def capture_bound(chain: Chain, factors: int, start: Any = None) -> Any:
 
     def passage() -> Passage:
         pi = chain.law_of(*chain.structure.stationary()).weights()
+        limits.allow(
+            "pairs", len(pi) * (len(chain.states) if start is None else len(chain.initial(start))), "first pairs"
+        )
         starts = [
             (first, {(x, y): p * q for x, p in chain.initial(first).items() for y, q in pi.items()})
             for first in (chain.states if start is None else [start])

@@ -1,10 +1,9 @@
-"""The hypotheses of path coupling that concern the edges and the metric, and not the coupling."""
+"""The hypotheses of path coupling that concern the metric: its axioms, and that the edges generate it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, reduce
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import count
-from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,28 +27,6 @@ class Flaw(NamedTuple):
     reason: str
     gap: Number
     witness: dict[str, Any]
-
-
-def hops(neighbours: Neighbours, pairs: Iterable[tuple[int, int]]) -> tuple[dict[tuple[int, int], int], int]:
-    """In a connected graph, the distances of these pairs, and the diameter. Each ball is a set of bits."""
-    n = len(neighbours)
-    limits.allow("bits", 3 * n * n, "bits to hold the distances between all states")
-    wanted, found, balls = [0] * n, {}, [1 << i for i in range(n)]
-    for i, j in pairs:
-        wanted[i] |= 1 << j
-    for radius in count():
-        for i, ball in enumerate(balls):
-            while new := wanted[i] & ball:
-                found[i, (j := new.bit_length() - 1)] = radius
-                wanted[i] ^= 1 << j
-        if all(ball.bit_count() == n for ball in balls):
-            break
-        limits.allow(
-            "operations", radius * sum(map(len, neighbours)) * (n // 64 + 100), "operations to find the diameter"
-        )
-        progress("Finding the diameter", radius)
-        balls = [reduce(or_, map(balls.__getitem__, near), ball) for ball, near in zip(balls, neighbours)]
-    return found, radius
 
 
 def tabulated(metric: Relation, states: Sequence[State]) -> tuple[Array, list[Any]]:

@@ -1,13 +1,13 @@
 """Monotone couplings, and stochastic domination."""
 
-from collections.abc import Sequence
+from collections import deque
 from numbers import Real
 from operator import le
 from typing import Any
 
 from chains.core.coupling import Coupling
-from chains.core.law import Law, as_law
-from chains.core.numbers import ZERO, public, show
+from chains.core.law import Law, Weights, as_law
+from chains.core.numbers import ZERO, Number, public, show
 from chains.core.relations import Relation, a_relation, along
 from chains.core.states import State, spell
 from chains.errors import InputError
@@ -26,7 +26,7 @@ def monotone(coupling: Coupling, leq: Relation | None = None) -> Verdict:
     The witness has the `pair`, the `next` pair, and its `probability`.
     """
     first, second = a_coupling(coupling).chains
-    above = _upsets(first.leq if leq is None else leq, list(dict.fromkeys(first.states + second.states)))
+    above = _upsets(first.leq if leq is None else leq, list(dict.fromkeys(first.states + second.states)), "pairs")
     pairs = [(x, y) for x in first.states for y in above[x] if y in second.space]
     if not pairs:
         raise InputError("no state of the first chain is below one of the second, so there is nothing to check.")
@@ -53,31 +53,60 @@ def dominates(mu: Any, nu: Any, leq: Relation | None = None) -> Verdict:
     Law({(0, 0): 1/3, (1, 0): 1/6, (1, 1): 1/2})
     """
     upper, lower = as_law(mu).weights(), as_law(nu).weights()
-    xs, ys, above = list(upper), list(lower), _upsets(leq, list(upper | lower))
-    shipment = Shipment(list(lower.values()), list(upper.values()))
-    stuck, _ = shipment.fill([[j for j, x in enumerate(xs) if x in above[y]] for y in ys])
-    if not stuck:
-        joint = Law.trusted({(xs[j], ys[i]): mass for (i, j), mass in shipment.plan().items()})
+    plan, upset = _by_rank(upper, lower) if leq is None else _by_flow(upper, lower, leq)
+    if not upset:
         reason = "The first law is stochastically above the second: a coupling of them is always in order."
-        return Verdict("proved", reason, "every up-set", coupling=joint)
-    upset = {x for i in stuck for x in above[ys[i]]}
+        return Verdict("proved", reason, "every up-set", coupling=Law.trusted(plan))
     less, more = (public(sum((p for x, p in law.items() if x in upset), ZERO)) for law in (upper, lower))
     named = spell(upset) if len(upset) <= 12 else f"of {len(upset):,} states"
     reason = f"The up-set {named} has {show(less)} under the first law, less than {show(more)} under the second."
     return Verdict("refuted", reason, witness={"upset": upset, "mu": less, "nu": more})
 
 
-def _upsets(leq: Any, states: Sequence[State]) -> dict[State, dict[State, int]]:
+def _by_flow(upper: Weights, lower: Weights, leq: Relation) -> tuple[Weights, set[State]]:
+    """An ordered coupling, or an up-set to which `lower` gives more: a maximum flow, or a minimum cut."""
+    xs, ys, above = list(upper), list(lower), _upsets(leq, list(upper | lower), "transitions")
+    shipment = Shipment(list(lower.values()), list(upper.values()))
+    stuck, _ = shipment.fill([[j for j, x in enumerate(xs) if x in above[y]] for y in ys])
+    plan = {(xs[j], ys[i]): mass for (i, j), mass in shipment.plan().items()}
+    return plan, {x for i in stuck for x in above[ys[i]]}
+
+
+def _by_rank(upper: Weights, lower: Weights) -> tuple[Weights, set[State]]:
+    """The same for numbers, where one sweep matches the quantiles."""
+    states = sorted(_numbers(list(upper | lower)))
+    plan, waiting = Weights(), deque[tuple[State, Number]]()
+    for k, x in enumerate(states):
+        if x in lower:
+            waiting.append((x, lower[x]))
+        need = upper.get(x, ZERO)
+        while need:
+            if not waiting:
+                return plan, set(states[k + 1 :])
+            y, left = waiting.popleft()
+            plan[x, y] = mass = min(need, left)
+            need -= mass
+            if left := left - mass:
+                waiting.appendleft((y, left))
+    return plan, set()
+
+
+def _numbers(states: list[State]) -> list[Any]:
+    if others := [x for x in states if not isinstance(x, Real) or x != x]:
+        raise InputError(f"states such as {spell(others[0])} can be ordered in several ways. Give leq(x, y).")
+    return states
+
+
+def _upsets(leq: Any, states: list[State], limit: str) -> dict[State, dict[State, int]]:
     """The states at or above each, with their places, once `leq` is known to be reflexive and transitive."""
     if leq is None:
-        if others := [x for x in states if not isinstance(x, Real)]:
-            raise InputError(f"states such as {spell(others[0])} can be ordered in several ways. Give leq(x, y).")
-        leq = le
+        leq, states = le, _numbers(states)
     limits.allow("transitions", len(states) ** 2, "pairs of states to order")
-    above, masks = {}, []
+    above, masks, found = {}, [], 0
     for x in states:
         answers = along(a_relation(leq, "leq"), "leq", x, states, bool)
         above[x] = {states[j]: j for j, yes in enumerate(answers) if yes}
+        limits.allow(limit, found := found + len(above[x]), "ordered pairs found so far")
         masks.append(int.from_bytes(bytes(answers)))
         if x not in above[x]:
             raise InputError(f"leq({spell(x)}, {spell(x)}) is false, so leq is no order. Write <=, not <.")

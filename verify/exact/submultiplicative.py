@@ -4,6 +4,7 @@ What is: d(t + m) <= d(t) dbar(m), where dbar(m) <= 2 d(m) is the largest distan
 """
 
 from functools import cached_property
+from math import lcm
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
@@ -20,6 +21,7 @@ from verify.exact.certificates import Certificate, Course, MatrixCourse, power, 
 
 _DENSE = 150  # up to this many states all rows of a power are compared; up to this many eigenvalues, taken apart
 _SPECTRUM = 1100  # the most states for which eigenvalues are sought
+_SINGULAR = 10**11  # the most operations on bits that are spent on singular values
 
 
 class ReducedCourse(Course):
@@ -48,7 +50,7 @@ class DistanceCourse(MatrixCourse):
     def __init__(self, chain: Chain) -> None:
         self._stationary = chain.structure.stationary()
         operator, permutations = Transposed(chain.matrix()), chain.structure.permutations()
-        curve = Distances(operator, self._stationary, permutations, None)
+        curve = Distances(operator, chain.structure.stationary, permutations)
         super().__init__(curve, np.arange(curve.width))
         limits.allow("transitions", operator.size * curve.width, "probabilities to follow from all starts")
         self._floats: Floats | None = None
@@ -77,9 +79,10 @@ class DistanceCourse(MatrixCourse):
         if worth_trying(t) and (self.at_most(t, rate**t / 2) or (small and self._rows_within(t, rate**t))):
             return _block(t)
         cheap = small or (size <= min(_SPECTRUM, 8 * t) and size * self.curve.width <= _DENSE**2)
-        if t >= 2 and cheap and self.operator.rational and is_constant(rate) and rate:
-            return self._without_slowest(t, rate, bound)
-        return None
+        if not (t >= 2 and self.operator.rational and is_constant(rate) and rate):
+            return None
+        found = self._without_slowest(t, rate, bound) if cheap else None
+        return found or (self._in_mean_square(t, rate, bound) if small and t >= 32 and worth_trying(t) else None)
 
     def _rows_within(self, t: int, bound: Number) -> bool:
         """Whether dbar(t) <= bound. It is at least d(t)."""
@@ -93,6 +96,34 @@ class DistanceCourse(MatrixCourse):
     @cached_property
     def _identity(self) -> Array:
         return units(self.operator.size, np.arange(self.operator.size), object)
+
+    def _in_mean_square(self, t: int, rate: Number, bound: Number) -> Certificate | None:
+        """2 d(t) is at most the distance in L2(pi), which each step shrinks by the largest singular value of P - Pi."""
+        (num, common), (laws, den) = self._stationary, self.exact(t)
+        bits = (lcm(*map(int, num)) * int(common) * self.operator.scale**2).bit_length()
+        if not num.all() or self.operator.size**4 * bits > _SINGULAR:
+            return None
+        pi = num * (ONE / common)
+        if (laws * laws / pi[:, None]).sum(axis=0).max() / den**2 - 1 > 4 * bound * bound:
+            return None
+        # A polynomial with only real roots has none above a point if no Taylor coefficient there is negative.
+        coefficients = self._singular
+        while coefficients:
+            *coefficients, taylor = _divided(coefficients, rate * rate)
+            if taylor < 0:
+                return None
+        reason = (
+            "there half the distance in L2(pi), which is at least d, is within the bound; "
+            "each step shrinks that by the rate, since no singular value of P - Pi is above it."
+        )
+        return Certificate("spectral", reason, 1, t)
+
+    @cached_property
+    def _singular(self) -> list[Number]:
+        """A polynomial, highest power first, whose roots are the squares of the singular values of P - Pi in L2(pi)."""
+        pi = self._stationary[0][:, None] * (ONE / self._stationary[1])
+        gap = self.operator.step(self._identity) * (ONE / self.operator.scale) - pi
+        return (fmpq_mat((gap * pi.T / pi).T.tolist()) * fmpq_mat(gap.tolist())).charpoly().coeffs()[::-1]
 
     def _without_slowest(self, t: int, rate: Number, bound: Number) -> Certificate | None:
         """For a rate that is an eigenvalue, or minus one: then P^t = Pi + rate^t (L_t + R_t).
