@@ -199,3 +199,13 @@ def test_the_cases_of_one_entry_do_not_multiply_those_of_another():
     assert at_most([0] * 21, [*gaps, q]).covers == "every p in (0, 1) and every q in (0, 1)"
     assert at_most([1 - x, 0], [exp(-x), 1]).status == "undecided"
     assert "index 1" in at_most([1 - x, 2], [exp(-x), 1]).reason
+
+
+def test_a_proof_says_what_was_compared():
+    assert equal([1, 2], [1, 2]).reason == "Each entry on the left equals the one on the right, 2 in all."
+    assert at_most([1], [2]).reason == "Each entry on the left is at most the one on the right, 1 in all."
+
+
+def test_a_tie_at_a_sample_point_is_no_counterexample():
+    assert at_most(exp(x * (1 - x)), exp(Rational(1, 4))).status == "undecided"
+    assert at_most(exp(x), 2).status == "refuted" and equal(exp(x), 3).status == "refuted"

@@ -11,8 +11,10 @@ from hypothesis import given, strategies as st
 
 import chains
 import verify
+from chains.core.parameters.cells import Cell
 from chains.core.parameters.polynomials import ring
 from chains.core.parameters.positivity import certified_sign
+from chains.core.parameters.ratio import sign
 from chains.core.parts import each_part, piecewise
 
 p, q = chains.parameter("p", "[0, 1]"), chains.parameter("q", "[0, 1]")
@@ -27,11 +29,11 @@ GRID = [fmpq(k, 4) for k in (-40, *range(-6, 9), 40)]
 @given(QUADRICS, st.tuples(SIDES, SIDES), st.lists(QUADRICS, max_size=2), st.lists(QUADRICS, max_size=1))
 def test_a_certified_sign_holds_at_every_point(polynomial, box, positive, zero):
     positive, zero = [f for f in positive if f], [f for f in zero if f]
-    sign = certified_sign(polynomial, box, [(f, 1) for f in positive] + [(f, 0) for f in zero], budget=40)
+    found = certified_sign(polynomial, box, [(f, 1) for f in positive] + [(f, 0) for f in zero], budget=40)
     axes = [[v for v in GRID if float(low) < float(v) < float(high) or low == v == high] for low, high in box]
     for point in product(*axes):
-        if sign and all(f(*point) > 0 for f in positive) and not any(f(*point) for f in zero):
-            assert sign * polynomial(*point) > 0
+        if found and all(f(*point) > 0 for f in positive) and not any(f(*point) for f in zero):
+            assert found * polynomial(*point) > 0
 
 
 def test_the_certificate_uses_the_assumed_signs():
@@ -119,3 +121,44 @@ def test_a_long_formula_has_the_sign_of_both_its_halves():
     assert not verify.at_most(0, long * (3 * a - 1))
     with pytest.raises(chains.InputError, match="a = 1/3: a formula divides by zero"):
         verify.at_most(0, long / (3 * a - 1) ** 2)
+
+
+@given(st.lists(st.integers(-3, 3), min_size=3, max_size=5), SIDES)
+def test_a_certified_sign_in_one_variable_holds_at_every_point(coefficients, side):
+    polynomial = sum(c * ring(1).gen(0) ** k for k, c in enumerate(coefficients))
+    if found := certified_sign(polynomial, [side]):
+        assert all(found * polynomial(v) > 0 for v in GRID if Cell(*side).holds(v))
+
+
+def test_plain_signs_need_no_halving():
+    unit, positive, one = (fmpq(0), fmpq(1)), (fmpq(0), INF), (fmpq(1), fmpq(1))
+    assert certified_sign(1 - X * X, [unit, positive], budget=0) == 1
+    assert certified_sign(X - 1, [unit, (-INF, INF)], budget=0) == -1
+    assert certified_sign(X * (2 - Y), [positive, one], budget=0) == 1
+    assert certified_sign(X - Y, [one, one]) == 0
+
+
+def test_many_parameters_are_not_multiplied_out():
+    many = [chains.parameter(f"a{k}") for k in range(30)]
+    assert verify.at_most(sum(many), 30) and not verify.at_most(sum(many), 15)
+
+
+def test_a_sign_is_one_or_minus_one_and_an_irrational_pole_is_refused():
+    a = chains.parameter("a")
+    assert {s for _, s in each_part(lambda: sign((2 * a - 1) ** 2 * (a - 2) * (a - 3) * (a - 4)))} == {-1, 0}
+    with pytest.raises(chains.InputError, match="divides by zero"):
+        verify.at_most(0, 1 / (2 * a * a - 1) ** 2)
+
+
+def test_empty_cases_are_dropped_also_beside_a_curve_of_high_degree():
+    a, b, c = map(chains.parameter, "abc")
+    curve = a**9 + b**8 * c - a * b * c**5 - F(1, 2)
+    assert all(not all(order) for _, (_, *order) in each_part(lambda: (curve == 0, a > b, b > c, c > a)))
+    found = {result for _, result in each_part(lambda: (a**14 + b**13 + a * b > 1, a > F(1, 2), b > F(1, 2)))}
+    assert (True, False, False) not in found and len(found) == 7
+
+
+def test_a_power_or_a_degree_that_would_exhaust_the_machine_is_refused():
+    for job in (lambda: p**10**9, lambda: (1 - p) ** 10**6, lambda: verify.at_most(p**601, F(1, 2))):
+        with pytest.raises(chains.TooLarge):
+            job()

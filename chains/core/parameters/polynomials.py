@@ -53,6 +53,17 @@ class Factor:
         return widened(self._own, self.parameters, parameters)
 
 
+def factorised(a: Polynomial, b: Polynomial, parameters: tuple[Any, ...]) -> tuple[fmpq, list[tuple[Factor, int]]]:
+    """a/b as a constant, and factors with their exponents; those of b come first."""
+    constant, found = fmpq(1), []
+    for polynomial, side in ((b, -1), (a, 1)):
+        constant *= polynomial.leading_coefficient() ** side
+        for irreducible, power in polynomial.factor()[1]:
+            found.append((factor := Factor.of(irreducible, parameters), side * int(power)))
+            constant /= fmpq(factor.terms[0][1]) ** (side * int(power))
+    return constant, found
+
+
 def widened(polynomial: Polynomial, own: tuple[Any, ...], parameters: tuple[Any, ...]) -> Polynomial:
     """A polynomial in its `own` parameters, as one in these. One that is left out is set to 0."""
     wide = ring(len(parameters) or 1)

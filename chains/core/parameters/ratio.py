@@ -12,7 +12,17 @@ from flint import fmpq, fmpz
 
 from chains.core.numbers import Number, exact, public
 from chains.core.parameters.cells import Parameter, by_name
-from chains.core.parameters.polynomials import Factor, Quotient, cancelled, plus, raised, ring, times, widened
+from chains.core.parameters.polynomials import (
+    Factor,
+    Quotient,
+    cancelled,
+    factorised,
+    plus,
+    raised,
+    ring,
+    times,
+    widened,
+)
 from chains.core.parameters.positivity import certified_sign
 from chains.core.parameters.region import Part, Split
 from chains.core.parts import Pole, everywhere, memo, needs_value, part, running
@@ -136,14 +146,7 @@ class Ratio:
 
     @cached_property
     def factors(self) -> tuple[fmpq, list[tuple[Factor, int]]]:
-        """A constant, and the factors with their exponents; those of the denominator come first."""
-        constant, found = fmpq(1), []
-        for polynomial, side in ((self.den, -1), (self.num, 1)):
-            constant *= polynomial.leading_coefficient() ** side
-            for irreducible, power in polynomial.factor()[1]:
-                found.append((factor := Factor.of(irreducible, self.parameters), side * int(power)))
-                constant /= fmpq(factor.terms[0][1]) ** (side * int(power))
-        return constant, found
+        return factorised(self.num, self.den, self.parameters)
 
     def generic(self) -> fmpq:
         """The value at one arbitrary point, at which different numbers are unlikely to agree."""
