@@ -184,6 +184,36 @@ def test_densities():
         assert np.allclose(density, np.exp(walk.reversed().log_density(angles, batch(2))))
 
 
+def test_a_metropolis_density_is_0_outside_the_support_and_its_defaults_are_the_documented_ones():
+    kernel = chains.metropolis(stats.expon())
+    x, y = np.array([1.0, 1, -1]), np.array([2.0, -1, -2])
+    assert np.allclose(kernel.log_density(x, y), [stats.norm.logpdf(1) - 1, -np.inf, -np.inf])
+    assert alike(kernel.stationary().sample(Batch(0, N), None), np.random.default_rng(1).exponential(size=N))
+    assert np.allclose(np.exp(chains.circle_walk().log_density(np.zeros(2), np.array([0.9, 1.1]))), [0.5, 0])
+
+
+def test_powers_and_reversals_of_an_autoregression():
+    twice = chains.autoregression(lambda x: x / 2).power(2).sample(Batch(0, N), batch(8))
+    assert alike(twice, 2 + 1.25**0.5 * Batch(1, N).normal())
+    x, y = np.zeros(1), np.ones(1)
+    assert np.allclose(chains.autoregression(0.5).power(2).log_density(x, y), stats.norm(0, 1.25**0.5).logpdf(1))
+    assert walk.reversed() is walk
+
+
+def test_a_law_takes_the_shape_of_the_states():
+    single = stats.multivariate_normal([0], 2)
+    for law, state in (single, [0]), (single, 0), (line, [0, 0]), (chains.autoregression(0), 0):
+        assert run(chains.independence(walk, law), (state, state))[0].shape == batch(state).shape
+    column = chains.metropolis(log_density=lambda x: -x * x)
+    assert run(chains.reflection(column), ([0], [1]))[0].shape == (N, 1)
+
+
+def test_a_minorisation_may_be_tight_but_may_not_fail_in_any_replicate():
+    assert same(*run(chains.gamma(chains.autoregression(0), None, 1, stats.norm()), (0, 1))).all()
+    with pytest.raises(InputError, match=r"fails at the state 0.0: its density at -?[12]\."):
+        run(chains.gamma(walk, None, 0.5, stats.uniform(-2, 4)), (0, 0))
+
+
 def test_the_default_catalysts_are_stationary():
     (places,) = chains.catalytic(chains.autoregression(0.6, 2, dimension=2)).memory(Batch(0, N))
     assert alike(places, 2.5 * Batch(1, N).normal(2))
@@ -234,6 +264,8 @@ def test_where_keeps_every_bit(data, shape):
     a, b, condition = data.draw(arrays(float, shape)), data.draw(arrays(float, shape)), data.draw(arrays(bool, 6))
     expected = np.array([a[i] if condition[i] else b[i] for i in range(6)])
     assert Batch(0, 6).where(condition, a, b).tobytes() == expected.tobytes()
+    single, whole = Batch(0, 6).where(condition, (a, np.ones(shape, np.int8)), (b, np.zeros(shape)))
+    assert single.tobytes() == expected.tobytes() and (condition == whole.T).all()
 
 
 def test_the_draws_of_a_batch():
@@ -257,6 +289,13 @@ walk = chains.autoregression(1)
         (lambda: chains.autoregression(1, -1), "positive standard deviation"),
         (lambda: chains.autoregression(1, COVARIANCE), "covariance="),
         (lambda: chains.autoregression(1, covariance=[[1, 2], [2, 1]]), "positive definite"),
+        (lambda: chains.autoregression(1, 0), "positive standard deviation"),
+        (lambda: chains.autoregression(1, covariance=[[2, 0], [1, 2]]), "symmetric"),
+        (lambda: chains.autoregression(1, [1, 2], dimension=3), "dimension is 3"),
+        (lambda: chains.kernel(stats.norm, sample=np.add), "either"),
+        (lambda: chains.metropolis(stats.norm(), log_density=np.abs), "not both"),
+        (lambda: chains.gamma(walk, None, 1.5, line), "at most 1"),
+        (lambda: chains.circle_walk(-1), "positive number"),
         (lambda: chains.circle_walk(stats.cauchy()), "tails"),
         (lambda: chains.independence(walk), "Give a proposal"),
         (lambda: chains.independence(walk, stats.norm), "frozen"),

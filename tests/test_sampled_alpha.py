@@ -64,6 +64,30 @@ def test_overlap_shares_alpha_among_pairs(others):
     assert verdict.resolution == resolution(1000, 0.01 / (1 + others)) and verdict.near_misses == 0
 
 
+def test_the_witness_is_the_clearest_plain_statistic():
+    def kernel(x, rng, shift=0):
+        return rng.normal(shift, size=x.shape)
+
+    coupled = lambda x, y, rng: (kernel(x, rng, [0.3, -0.3, 0, 1]), kernel(y, rng))  # noqa: E731
+    verdict = verify.sampled_marginals(coupled, kernel, [([0.0] * 4, [1.0, 1, 0, 0])], 4000, **fixed)
+    assert verdict.witness.statistic == "state[3]"
+
+
+@pytest.mark.parametrize(("chance", "holds"), [(0.3, True), (0.7, False)])
+def test_an_overlap_that_need_not_be_maximal_is_tested_from_above(chance, holds):
+    assert (
+        bool(verify.sampled_overlap(meeting, None, [(chance, 2)], 1000, overlap=0.5, maximal=False, **fixed)) == holds
+    )
+
+
+def test_samplers_are_scalar_unless_they_are_said_to_be_vectorised():
+    def coupled(x, y, rng):
+        return float(x), float(y)
+
+    assert verify.sampled_overlap(coupled, None, [(0, 1)], 100, overlap=0)
+    assert verify.sampled_paths(coupled, lambda x, rng: float(x), [(0, 1)], samples=100)
+
+
 def test_overlap_needs_enough_samples_to_reject():
     check = partial(verify.sampled_overlap, meeting, None, [(0.5, 2)] * 2, 10, overlap=0.5, **fixed)
     assert check(alpha=4.01 / comb(20, 10))
@@ -76,7 +100,7 @@ def test_sticky_shares_alpha_among_states(states):
     check = partial(verify.sampled_sticky, near_miss, [0.0] * states, 20, steps=1, **fixed)
     assert turns_at(check, states * 2 * (2 / 3) ** 20) and check(alpha=0.5).witness.found == 1
     passed = check(alpha=1e-9)
-    assert (1 - passed.resolution) ** 20 == pytest.approx(0.05) and passed.near_misses == 0
+    assert 1 - passed.resolution == pytest.approx(0.05 ** (1 / 20)) and passed.near_misses == 0
 
 
 def test_near_misses_must_be_over_twice_the_close_calls_and_beyond_chance():

@@ -164,6 +164,16 @@ def test_each_fork_does_its_share(monkeypatch):
     assert jobs == tuple(range(7)) and pids[:2] == (os.getpid(),) * 2 and pids[1:4] == pids[4:] and len(set(pids)) == 3
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_a_fork_that_hangs_ends_itself(monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda pid: {0, 1})
+    monkeypatch.setattr("verify.sampled.forks._LIFE", 1)
+    monkeypatch.setattr("verify.sampled.forks.perf_counter", count(1, 10**6).__next__)  # the parent would wait for days
+    with Forks(lambda i: os.getpid()) as forks:
+        forks.share(range(2), threading.Event().wait)
+        assert forks.result(1) == os.getpid()
+
+
 @every_check
 def test_a_state_too_large_for_a_batch_is_refused(check):
     chains.limits.bits = 64 * 1024

@@ -41,10 +41,10 @@ def test_an_event_that_is_certain_or_impossible_allows_one_count():
     assert [one_count(k, 2, p) for p in (0.0, 1.0) for k in range(3)] == [1, 0, 0, 0, 0, 1]
 
 
-@pytest.mark.parametrize("n", [100, 101, 2000])
+@pytest.mark.parametrize("n", [40, 100, 101, 2000])
 def test_the_resolution_is_the_least_gap_that_rejects_about_one_half_and_hoeffdings_allowance(n):
     gap = next(n - 2 * b for b in range(n // 2, -1, -1) if two_counts(n - b, b, n) <= 1e-9)
-    assert (resolution(n, 1e-9) - sqrt(log(20) / n)) * n == pytest.approx(gap + 2 - n % 2)
+    assert resolution(n, 1e-9) == pytest.approx(min(1, (gap + 2 - n % 2) / n + sqrt(log(20) / n)))
 
 
 @given(st.integers(1, 120), st.sampled_from([0.0, 2**-30, 0.125, 0.5, 0.75, 1.0]), st.sampled_from([0.3, 0.05, 1e-6]))

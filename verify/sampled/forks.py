@@ -15,6 +15,7 @@ from time import perf_counter
 from typing import Any
 
 _MOST = 4  # processes, counting this one
+_LIFE = 60  # seconds for one job, so that a fork that hangs ends even if its parent was killed
 
 
 class Forks(ExitStack):
@@ -45,8 +46,11 @@ class Forks(ExitStack):
             nothing = os.open(os.devnull, os.O_RDWR)
             for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - {1, 2, pipe.fileno()}:
                 os.dup2(nothing, descriptor)  # the sampler may be talking to another program: do not interrupt
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(_LIFE)
             check()
             for i in jobs:
+                signal.alarm(_LIFE)
                 pipe.send(self._work(i))
         finally:
             os._exit(0)
