@@ -210,3 +210,13 @@ def test_a_start_just_above_the_threshold_outlasts_those_far_above(length):
     chance = F(1, 4) + F(1, 10**40)
     rows = {x: {max(x - 1, 0): 1} for x in range(length + 1)} | {"late": {length: chance, 0: 1 - chance}}
     assert verify.mixing_time(chain(rows)) == length + 1 and verify.mixing_time(chain(rows), chance) == length
+
+
+@pytest.mark.parametrize("patience", [17, 1000])
+@given(ergodic(), st.integers(1, 40))
+def test_walking_gives_way_to_squaring_and_to_a_tie(patience, P, t):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(curve.Curve, "_patience", patience)
+        value = reference.distance(P, t)
+        for epsilon in (value, value * F(9, 10)):
+            assert verify.mixing_time(chain(P), epsilon) == reference.mixing_time(P, epsilon)

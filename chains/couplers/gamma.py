@@ -13,6 +13,7 @@ from chains.core.numbers import whole
 from chains.core.states import State, listed, spell
 from chains.couplers.inputs import a_flow, noted
 from chains.couplers.minorisation import Minorisation
+from chains.couplers.one_step import doeblin
 from chains.couplers.proposals import Places, coupler_name
 from chains.errors import InputError
 
@@ -79,7 +80,8 @@ def splitting(coupling: Any, small_set: Any = None, n: int = 1, epsilon: Any = N
     When both copies are in the small set, they go to one draw from mu with probability epsilon, and otherwise move
     independently by the residual kernel. Elsewhere they take n steps of `coupling`; given a chain, of Doeblin's.
     """
-    base = coupling if isinstance(coupling, Coupling) else a_flow(coupling)
+    base = doeblin(coupling) if isinstance(coupling, Chain) else coupling
+    base = base if isinstance(base, Coupling) else a_flow(base)
     if not isinstance(base.chain, Chain) or base.chains[0] is not base.chains[1]:
         raise InputError("splitting joins two copies of one finite chain. On a continuous space, use chains.gamma.")
     section = base if whole(n, "n", 1) == 1 else base.power(n)

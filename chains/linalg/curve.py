@@ -30,8 +30,8 @@ from chains.work import limits, progress
 _PRECISIONS = (192, 768, 3072, 16384)  # bits of fixed point, beyond the leading zeros of the threshold
 
 
-class _Straddle(Exception):
-    """An enclosure holds the threshold, and more precision is cheaper than the exact value."""
+class _StartAgain(Exception):
+    """The next way of taking powers is cheaper than going on with this one, or than the exact value."""
 
 
 class Curve(ABC):
@@ -64,6 +64,20 @@ class Curve(ABC):
     @cached_property
     def _floats(self) -> Floats:
         return Floats(self.operator, self.basis, self._permutations)
+
+    @cached_property
+    def _walker(self) -> Floats:
+        walker = Floats(self.operator, self.basis, self._permutations)
+        walker.dense = False
+        return walker
+
+    @cached_property
+    def _patience(self) -> int:
+        """Up to this time it is quicker to walk many starts, a batch at a time, than to square."""
+        size = self.operator.size
+        return (
+            size * size // (2 * self.operator.entries) if self._floats.dense and size > 1000 and self.width > 64 else 0
+        )
 
     def _fixed(self, bits: int) -> Fixed:
         return Fixed(self.operator, self.basis, self._permutations, bits)
@@ -116,7 +130,7 @@ class Curve(ABC):
         if self.width == 1 or not self.operator.rational or self._cost(times, last) < 1e6:
             return last
         afford(self.operator, times[-1], 1, self._cost(times, last[:1]))
-        for powers in (self._floats, *map(self._fixed, _PRECISIONS)):
+        for powers in (self._walker if times[-1] < self._patience else self._floats, *map(self._fixed, _PRECISIONS)):
             if isinstance(powers, Fixed):
                 cost = powers.cost(len(times) + times[-1].bit_length())
                 if 4 * cost > min(self._cost(times, last), limits.operations):
@@ -135,11 +149,12 @@ class Curve(ABC):
     def first_time(self, threshold: fmpq) -> int:
         """The first t at which the value is at most `threshold`. There must be one."""
         zeros = threshold.q.bit_length() - threshold.p.bit_length()
-        ladder = [self._floats, *(self._fixed(zeros + bits) for bits in _PRECISIONS)]
+        ladder: list[Leaps] = [self._walker] * (self._patience > 16)
+        ladder += [self._floats, *(self._fixed(zeros + bits) for bits in _PRECISIONS)]
         while True:
             powers, t = ladder.pop(0), 0
             above = partial(self._above, threshold, powers, *ladder[:1])
-            with suppress(_Straddle):
+            with suppress(_StartAgain):
                 for columns, block in self._batches(powers, np.arange(self.width)):
                     limits.allow("operations", t * self.operator.entries * self.width, "operations for all starts")
                     t = _search(powers, columns, powers.advance(block, t), t, above)
@@ -155,12 +170,14 @@ class Curve(ABC):
         else:
             level = float(threshold)
             surely, maybe = low > level * (1 + 2 * ROUNDING), ~(high < level * (1 - 2 * ROUNDING))
+        if powers is self._walker and maybe.any() and (t > self._patience or not surely.any()):
+            raise _StartAgain
         if surely.any() or not maybe.any():
             return maybe
         if self.sharpen():
             return self._above(threshold, powers, finer, columns=columns, block=block, t=t)
         if finer and finer.cost(2 * t.bit_length()) + 1e7 < 10 * min(exact_cost(self.operator, t, int(maybe.sum()))):
-            raise _Straddle
+            raise _StartAgain
         num, den = self.first(columns[maybe])
         readings, divisor = self.read(exact_power(self.operator, num, t), den * fmpz(self.operator.scale) ** t)
         maybe[maybe.copy()] = (readings * threshold.q > threshold.p * divisor).any(axis=0)
