@@ -24,12 +24,21 @@ from typing import Any
 
 import coverage
 import pytest
-from hypothesis import Phase, settings
+from hypothesis import Phase, given, settings, strategies
 
 from benchmarks.faults import Fault, faults, planted
 
-LIBRARIES = ["click", "flint", "networkx", "pandas", "rich.console", "scipy.sparse.linalg", "scipy.stats", "sympy"]
-QUIETLY = ["--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:couplecheck"]
+LIBRARIES = [
+    "click",
+    "flint",
+    "networkx",
+    "pandas",
+    "rich.console",
+    "scipy.sparse.linalg",
+    "scipy.stats",
+    "sympy.combinatorics",
+]
+QUIETLY = ["--tb=no", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:couplecheck", "-p", "no:hypothesispytest"]
 
 
 def main() -> None:
@@ -54,6 +63,7 @@ def main() -> None:
         import_module(library)
     settings.register_profile("unshrunk", phases=[Phase.explicit, Phase.generate])
     settings.load_profile("unshrunk")
+    settings(database=None)(given(strategies.integers())(lambda _: None))()  # its first run scans every module
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(".", folder, ignore=shutil.ignore_patterns(".*", "__pycache__"), dirs_exist_ok=True)
         os.chdir(folder)

@@ -186,3 +186,18 @@ def test_starts_are_ruled_out_below_the_resolution_of_floats(monkeypatch):
     plain = [reference.total_variation(row, pi) for row in reference.power(P, 256)]
     assert max(plain) < 1e-20 and (line._last_contention([256]) >= 0).sum() == 1
     assert (verify.distance(chain(P), 256), verify.worst_start(chain(P), 256)) == (max(plain), plain.index(max(plain)))
+
+
+@pytest.mark.parametrize("digits", [14, 16, 17, 30])
+@pytest.mark.parametrize("t", [1, 5])
+def test_the_threshold_is_rounded_too(digits, t, monkeypatch):
+    """These distances are floats, so an enclosure of no width is right."""
+    monkeypatch.setattr(curve, "_widened", lambda value, slack: (value, value))
+    P, value, nudge = chain(flip("1/4")), F(1, 2 ** (t + 1)), F(1, 10**digits)
+    assert [verify.mixing_time(P, value * (1 + sign * nudge)) for sign in (1, 0, -1)] == [t, t, t + 1]
+
+
+def test_of_two_starts_that_floats_confuse_one_may_be_above_the_threshold():
+    gap = F(1, 10**40)
+    P = chain({"a": {"a": F(1, 2) + gap, 0: F(1, 2) - gap}, "b": {"b": F(1, 2), 0: F(1, 2)}, 0: {0: 1}})
+    assert verify.mixing_time(P, F(1, 8)) == 4
