@@ -253,6 +253,14 @@ def test_an_extra_that_is_too_large_keeps_the_other_answers():
     assert "--limit transitions=N" in found["unanswered"]["meeting time"]
 
 
+def test_a_path_law_that_is_out_of_reach_is_no_success(monkeypatch):
+    def refuse(*_):
+        raise chains.TooLarge("too large.")
+
+    monkeypatch.setattr(verify, "path_law", refuse)
+    assert "path_law" not in answers("weather.csv -c maximal --path-law", status=2)["couplings"][0]
+
+
 def test_a_question_that_is_too_large_fails_but_keeps_them_too():
     result = couplecheck("check cycle d=30 -c mirror --limit pairs=100 --json")
     assert (result.status, result.json["exit_status"], result.json["stationary"]) == (2, 2, ["1/30"] * 30)

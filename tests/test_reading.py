@@ -294,6 +294,8 @@ def test_tables_of_zeros_and_ones(read, text, rows):
         ("0,1\n0,0,1\n1,0,1\n2,0,1\n3,0,.5\n3,1,.5", "line 1: the probability is missing"),
         ("state,a,b\n,.5,.5\n,.25,.75", "line 2: the row has no name"),
         ("to,p\na,.5\nb,.5\na,1", "line 4: .* An edge list has three columns"),
+        ("-1e30,1\n0,1", "line 1 .* negative"),
+        ("2 2\n0 1 1\n2 0 1", "line 3: there is no state 2"),
         ("x,.5\n.5,.5", "line 1 .* 'x' is not a number"),
         (",a,b\na,02-Jan,02-Jan\nb,0,1", "line 2 .* into a date"),
         (",a,b\na,0,0\nb,0,1", r"line 2 \(state a\) has no transitions"),
