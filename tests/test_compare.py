@@ -209,3 +209,26 @@ def test_a_proof_says_what_was_compared():
 def test_a_tie_at_a_sample_point_is_no_counterexample():
     assert at_most(exp(x * (1 - x)), exp(Rational(1, 4))).status == "undecided"
     assert at_most(exp(x), 2).status == "refuted" and equal(exp(x), 3).status == "refuted"
+
+
+ROOT = sqrt(2) / 2
+CONDITIONS = [x < ROOT, x <= ROOT, sympy.Eq(x, ROOT), sympy.Gt(ROOT, x), 2 * x < 1, x * x > x / 3]
+CONDITIONS += [x > cos(pi / 7) ** 2 + sin(pi / 7) ** 2 - Rational(1, 4)]
+
+
+@given(st.lists(st.sampled_from(CONDITIONS), min_size=3, max_size=3), st.integers(0, 3))
+def test_a_piecewise_formula_is_read_as_sympy_reads_it(conditions, shape):
+    a, b, c = conditions
+    condition = [a, a & ~(b | c), sympy.ITE(a, b, c), ~(a & b) | c][shape]
+    formula = sympy.Piecewise((1, condition), (0, True), evaluate=False)
+    for low, high in (0, "1/3"), ("1/3", "1/2"), ("1/2", "7/10"), ("71/100", "3/4"), ("3/4", 1):
+        window = sympy.Piecewise((1, (x > Rational(low)) & (x < Rational(high))), (0, True))
+        assert equal(window * formula, window * formula.subs(x, (Rational(low) + Rational(high)) / 2))
+
+
+def test_the_sides_of_an_irrational_breakpoint():
+    def step(condition):
+        return sympy.Piecewise((1, condition), (0, True))
+
+    assert equal(step(x < ROOT), step(2 * x * x < 1)) and equal(step(x > ROOT), step(2 * x * x > 1))
+    assert equal(step(x <= ROOT), step(2 * x * x <= 1)) and not equal(step(x <= ROOT), step(2 * x * x < 1))

@@ -10,6 +10,7 @@ from sympy import CRootOf, Rational, cos, exp, pi, sin, sqrt, tan
 
 import chains
 from chains.core.parameters.constants import ball, enclosure, height_and_degree, root_of, sign
+from chains.core.parameters.fields import in_one_field, outer
 from chains.core.parameters.points import bounds
 
 x = sympy.Symbol("x")
@@ -72,3 +73,13 @@ def test_a_small_power_of_a_unit_is_not_taken_for_zero():
 def test_a_constant_is_the_right_root_of_its_polynomial(constant):
     low, high = (Rational(int(end.p), int(end.q)) for end in bounds(root_of(constant), 256))
     assert sign(constant - low) == sign(high - constant) == 1
+
+
+@given(st.integers(-3, 3).filter(bool), st.integers(-3, 3), st.sampled_from([0, 1, 30, 100]))
+def test_a_field_orders_its_numbers_and_gives_them_back(k, shift, power):
+    constant = sympy.expand(k * (sqrt(2) - 1) ** (power + 1))
+    a, b, _ = in_one_field([constant + shift, sympy.Integer(shift), sqrt(3)])
+    assert (a > b, a >= b, a < b, a <= b) == (k > 0, k > 0, k < 0, k < 0) and a >= a <= a
+    assert outer(a) == constant + shift
+    (c,) = in_one_field([k * cos(pi / 7) + shift])
+    assert sign(outer(c * c) - (k * cos(pi / 7) + shift) ** 2) == 0

@@ -283,3 +283,26 @@ def test_the_constant_is_the_diameter(n, more, seed):
     G = nx.compose(nx.random_labeled_tree(n, seed=seed), nx.gnm_random_graph(n, more, seed))
     still = Coupling.from_step(Chain.from_step(lambda x, r: x, range(n)), lambda x, y, r: (x, y))
     assert verify.contraction(still, edges=G).constant == nx.diameter(G)
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
+def test_a_flaw_in_a_rounded_metric_is_measured_against_its_size(scale):
+    def verdict(excess):
+        return verify.contraction(maximal(S2), lambda x, y: scale * math.pi * (x != y) * (1 + excess * (x < y)))
+
+    assert verdict(0) and verdict(1e-10).witness.hypothesis == "metric"
+    assert (verdict(1e-14).status, verdict(1e-14).mixing_bound) == ("undecided", None)
+
+
+def test_an_irrational_number_beside_a_parameter():
+    p = chains.parameter("p", "[1/4, 1/2]")
+    C = chains.maximal(Chain.from_matrix([[1 - p, p], [p, 1 - p]]))
+    assert verify.contraction(C, discrete, rate=1 / sympy.sqrt(2))
+    with pytest.raises(chains.InputError, match="cannot be combined with a parameter"):
+        verify.contraction(C, lambda x, y: sympy.sqrt(2) * discrete(x, y))
+
+
+def test_a_verdict_counts_its_edges_and_says_when_it_bounds_nothing():
+    verdict = verify.contraction(maximal(flip(0)), discrete, rate=1)
+    assert verdict.covers.startswith("the one edge") and verdict.reason.endswith("That bounds no mixing time.")
+    assert verify.contraction(maximal([["1/4"] * 4] * 4)).covers.startswith("all 6 edges")

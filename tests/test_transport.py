@@ -165,3 +165,9 @@ def test_the_plan_does_not_depend_on_the_scale_of_the_costs(scale):
     C, plain = (chains.optimal(P, lambda x, y, k=k: k * (x - y) ** 2) for k in (scale, 1))
     assert C.row((0, 2)) == plain.row((0, 2))
     assert C.potentials((0, 2))[0] == {x: scale * f for x, f in plain.potentials((0, 2))[0].items()}
+
+
+def test_an_order_that_relates_no_pair_proves_nothing():
+    high, low = (Chain.from_matrix(S2, states) for states in ([2, 3], [0, 1]))
+    with pytest.raises(chains.InputError, match="nothing to check"):
+        verify.monotone(chains.maximal(high, low))
