@@ -18,7 +18,8 @@ from benchmarks.harness import ONE_THREAD
 from benchmarks.jobs import JOBS, PAST_LIMITS
 
 SECONDS, BYTES = 60, 4 * 2**30
-SCRIPT = """from fractions import Fraction
+SCRIPT = """from bisect import bisect
+from fractions import Fraction
 from math import log
 from pathlib import Path
 

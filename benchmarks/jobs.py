@@ -83,7 +83,7 @@ PAST_LIMITS = {
     "draws": "riffle(52).row(tuple(range(52)))",
     "depth": "catalytic(cycle(3), k=2000)",
     "digits": "Law({0: '1e-1000000', 1: 1})",
-    "parts": "at_most([0] * 3000, [abs(parameter('p') - Fraction(k, 3000)) for k in range(3000)])",
+    "parts": "Law({0: 1}).mean(lambda _: bisect(range(3000), 3000 * parameter('p')))",
     "unknowns": "ring(30_000).stationary()",
     "bits": "distance(ring(100), 10**9)",
     "operations": "mixing_time(ring(100_000))",
