@@ -24,7 +24,7 @@ class Metropolis(Continuous):
             raise InputError("scale belongs to the default proposal. Give a proposal or a scale, and not both.")
         self._target = None if target is None else as_distribution(target, "the target")
         if proposal is None:
-            proposal = autoregression(1, 1 if scale is None else scale)
+            proposal = autoregression(1, scale)
         self.proposal = as_kernel(proposal, "the proposal")
 
         def pi(x: Array) -> Log:
