@@ -232,3 +232,7 @@ def test_the_sides_of_an_irrational_breakpoint():
 
     assert equal(step(x < ROOT), step(2 * x * x < 1)) and equal(step(x > ROOT), step(2 * x * x > 1))
     assert equal(step(x <= ROOT), step(2 * x * x <= 1)) and not equal(step(x <= ROOT), step(2 * x * x < 1))
+
+
+def test_an_identity_that_shows_on_expansion():
+    assert equal(exp(x) * (1 + x), exp(x) + x * exp(x)) and not equal(exp(x) * (1 + x) + 1, exp(x) + x * exp(x))

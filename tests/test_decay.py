@@ -158,7 +158,7 @@ def test_a_certificate_never_hides_a_failure_after_it():
 
 
 def test_a_parameter_does_not_hide_a_late_failure():
-    p = chains.parameter("p", "[1/4, 1/2]")
+    p = chains.parameter("p", "(1/4, 1/2)")
     P = Chain.from_matrix([[1 - p, p, 0], [0, 1 - p, p], [0, 0, 1]])
     witness = verify.decays(P, 100, 1 - p).witness
     assert witness.t > 16 and verify.distance(P.at(**witness.parameters), witness.t) > witness.bound

@@ -1,5 +1,6 @@
 """Signs on parts of a range: the certificate for several parameters, and the formulas that are built on it."""
 
+import math
 import pickle
 from fractions import Fraction as F
 from itertools import product
@@ -162,3 +163,13 @@ def test_a_power_or_a_degree_that_would_exhaust_the_machine_is_refused():
     for job in (lambda: p**10**9, lambda: (1 - p) ** 10**6, lambda: verify.at_most(p**601, F(1, 2))):
         with pytest.raises(chains.TooLarge):
             job()
+
+
+def test_a_polynomial_that_is_too_large_to_map_has_no_certified_sign():
+    assert certified_sign(math.prod(1 + x**9 for x in ring(6).gens()) - 2, [(fmpq(0), fmpq(1))] * 6, budget=0) == 0
+
+
+def test_a_sliver_that_nothing_finds_or_rules_out_is_kept():
+    a, b = map(chains.parameter, "ab")
+    curve = a**14 + b**13 + a * b
+    assert (True, True) in {result for _, result in each_part(lambda: (curve > 1, curve < 1 + F(1, 10**12)))}

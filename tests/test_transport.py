@@ -86,9 +86,8 @@ def test_memory_that_breaks_the_order_later_is_found():
         bit = r.choice([0, 1])
         return bit, bit ^ (m == 2), min(m + 1, 2)
 
-    assert (
-        verify.monotone(Coupling.from_step(Chain.from_matrix(flip("1/2")), step, memory={0: 1}), le).witness.memory == 2
-    )
+    witness = verify.monotone(Coupling.from_step(Chain.from_matrix(flip("1/2")), step, memory={0: 1}), le).witness
+    assert witness == {"pair": (0, 0), "next": (1, 0), "probability": F(1, 2), "memory": 2}
 
 
 @pytest.mark.parametrize(
