@@ -111,9 +111,8 @@ def _by_orbits(coupling: Coupling, start: Any, law: Weights | None) -> Passage:
         return Passage(grid, starts, names)
     passage = _reduced(grid.explicit(), starts, *names)
     # The product of a long, thin chain has sparse factors, which are quicker still.
-    if large and passage.moves.size > grid.size * 0.6 and 8 * levels(chain.matrix(), np.arange(1)).max() < len(states):
-        return Passage(grid, starts, names)
-    return passage
+    thin = levels(chain.matrix(), np.arange(1)).max() > max(15, len(states) / 8)
+    return Passage(grid, starts, names) if large and passage.moves.size > grid.size * 0.6 and not thin else passage
 
 
 def by_maps(chain: Chain, table: Array, weights: list[Any], pairs: Any, start: Any = None) -> Passage:
