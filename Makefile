@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later. Everything is installed into .venv.
+# Needs only Python 3.15 or later. Everything is installed into .venv.
 PYTHON ?= python3
 BIN := .venv/bin
 
@@ -25,8 +25,8 @@ reports: .venv/with-base
 	done
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo 'couplecheck needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12' >&2; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15))' || \
+		{ echo 'couplecheck needs Python 3.15 or later. Name one, as in: make PYTHON=python3.15' >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 # .venv/with-EXTRA marks that the package is installed with that extra.

@@ -14,6 +14,11 @@ from typing import Any
 
 import pytest
 
+lazy from verify.report.terminal import failure_lines
+lazy from verify.report.text import line
+lazy from verify.scripts.neighbours import neighbours_first
+lazy from verify.scripts.runner import load
+
 _CLAIMS = "__couplecheck_claims__"
 _PACKAGES = ("chains", "verify")
 _HOME = Path(__file__).parent  # where they are installed
@@ -29,10 +34,6 @@ class ClaimItem(pytest.Item):
             self.add_marker(getattr(pytest.mark, mark.name)(*mark.args, **mark.kwargs))
 
     def runtest(self) -> None:
-        from verify.report.terminal import failure_lines
-        from verify.report.text import line
-        from verify.scripts.neighbours import neighbours_first
-
         with neighbours_first(self.path):
             section = self.claim.run(pytest.skip.Exception, pytest.xfail.Exception, pytest.exit.Exception)
         if section.exit_status:
@@ -45,9 +46,6 @@ class ClaimItem(pytest.Item):
 
 class Script(pytest.Module):
     def _getobj(self) -> Any:
-        from verify.scripts.neighbours import neighbours_first
-        from verify.scripts.runner import load
-
         if str(self.path.parent) not in sys.path:  # for the plain tests in it
             sys.path.append(str(self.path.parent))
         with neighbours_first(self.path):

@@ -46,9 +46,7 @@ def planted(tree: ast.AST, fault: Fault) -> str:
 def _is_talk(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return ast.unparse(node.func) == "progress"
-    return isinstance(node, ast.JoinedStr | ast.Raise) or (
-        isinstance(node, ast.If) and "TYPE_CHECKING" in ast.dump(node.test)
-    )
+    return isinstance(node, ast.JoinedStr | ast.Raise)
 
 
 def _replacements(node: ast.AST) -> Iterator[ast.AST]:

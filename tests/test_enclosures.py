@@ -15,8 +15,8 @@ from strategies import any_chain, ergodic, flip, normalised, stiff
 import chains
 import verify
 from benchmarks.inputs import ring
-from chains.linalg import curve, powers
-from chains.linalg.matrix import Transposed
+from chains.linalg import curve, exact_powers, powers, readings
+from chains.linalg.operators import Transposed
 from chains.linalg.sandwich import Sandwich
 
 chain = chains.Chain.from_matrix
@@ -25,7 +25,7 @@ NUDGES = [F(1, 10**digits) for digits in (12, 15, 16, 17, 25, 100, 400, 6000)]
 
 def distances(P):
     Q = chain(P)
-    return curve.Distances(Transposed(Q.matrix()), Q.structure.stationary, [])
+    return readings.Distances(Transposed(Q.matrix()), Q.structure.stationary, [])
 
 
 def floats_after(line, t):
@@ -162,7 +162,7 @@ def test_starts_that_floats_cannot_tell_apart_are_all_kept(sign):
 def test_starts_are_pruned_for_all_times_together():
     rows = ring(40, 5)
     P = chain(dict(enumerate(rows)))
-    line = curve.Distances(Transposed(P.matrix()), P.structure.stationary, [])
+    line = readings.Distances(Transposed(P.matrix()), P.structure.stationary, [])
     times = [1, 2, 3, 5, 8, 30]
     assert 1 < (line._last_contention(times) >= 0).sum() < 40
     assert [F(str(d)) for d, _ in line.values(times)] == [max(plain_distances(rows, P.stationary(), t)) for t in times]
@@ -177,7 +177,7 @@ def test_exact_powers_by_each_method(n, t, seed):
         law = reference.step(law, P)
     for costs in [(0, 1, 1), (1, 0, 1), (1, 1, 0)]:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(powers, "exact_cost", lambda *_, costs=costs: costs)
+            patch.setattr(exact_powers, "exact_cost", lambda *_, costs=costs: costs)
             assert chain(P).after(min(t, 200 // n), 0) == dict(enumerate(law))
 
 

@@ -12,8 +12,9 @@ from strategies import any_chain, ergodic, flip, stiff
 import chains
 import verify
 from benchmarks.inputs import ring
-from chains.linalg import curve, powers, stationary
-from chains.linalg.matrix import Matrix, Transposed
+from chains.linalg import powers, readings, stationary
+from chains.linalg.matrix import Matrix
+from chains.linalg.operators import Transposed
 
 chain = chains.Chain.from_matrix
 U = F(1, 2**53)  # the most by which one rounding changes a float, relatively
@@ -26,7 +27,7 @@ def fraction(number):
 
 def distances(P, **options):
     Q = chain(P)
-    return curve.Distances(Transposed(Q.matrix()), Q.structure.stationary, [], **options)
+    return readings.Distances(Transposed(Q.matrix()), Q.structure.stationary, [], **options)
 
 
 @pytest.mark.parametrize("n", [2, 40])
@@ -61,7 +62,7 @@ def test_a_distance_is_enclosed_whichever_way_its_floats_are_off(P, t, error, da
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("tail", [F(1, 3), F(1, 10**60), F(1, 10**120)])
 def test_a_tail_is_enclosed_whichever_way_its_floats_are_off(sign, tail):
-    line = curve.Masses(Matrix.identity(1), Matrix.identity(1))
+    line = readings.Masses(Matrix.identity(1), Matrix.identity(1))
     value = max(0, float(tail) * (1 + sign * 1e-4) + sign * 0.99 * powers.UNDERFLOW)
     (low,), (high,) = line.enclose(powers.Block(np.array([[value]]), 1e-4))
     assert F(low) <= tail <= F(high)
@@ -71,7 +72,7 @@ def test_the_mean_over_a_starting_law_is_rounded_too():
     """Hundreds of terms are each just too small to change the first."""
     n, crumb = 300, fmpq(99, 100 * 2**54)
     starts = Matrix.from_rows([{0: 1 - (n - 1) * crumb} | dict.fromkeys(range(1, n), crumb)] + [{}] * 9, range(n), n)
-    (low,), (high,) = curve.Masses(Matrix.identity(n), starts).enclose(powers.Block(np.ones((n, 1))))
+    (low,), (high,) = readings.Masses(Matrix.identity(n), starts).enclose(powers.Block(np.ones((n, 1))))
     assert low <= 1 <= high < 1 + 1e-12
 
 
@@ -192,7 +193,7 @@ def test_starts_are_ruled_out_below_the_resolution_of_floats(monkeypatch):
 @pytest.mark.parametrize("t", [1, 5])
 def test_the_threshold_is_rounded_too(digits, t, monkeypatch):
     """These distances are floats, so an enclosure of no width is right."""
-    monkeypatch.setattr(curve, "_widened", lambda value, slack: (value, value))
+    monkeypatch.setattr(readings, "_widened", lambda value, slack: (value, value))
     P, value, nudge = chain(flip("1/4")), F(1, 2 ** (t + 1)), F(1, 10**digits)
     assert [verify.mixing_time(P, value * (1 + sign * nudge)) for sign in (1, 0, -1)] == [t, t, t + 1]
 

@@ -299,3 +299,36 @@ def test_a_dropped_verdict_is_found_in_an_indented_claim(tmp_path):
 def test_a_module_without_claims_cannot_be_included():
     with pytest.raises(chains.InputError, match="modules that have claims"):
         verify.include(json)
+
+
+DROPS = "    aperiodic(helper(4))\n    return verify.equal(1, 1)"
+LAZILY = """
+import verify
+lazy from chains import cycle
+lazy from verify import aperiodic
+
+def helper(d: Undefined):
+    return cycle(d, "1/2")
+
+@verify.claim("The first.")
+def first():
+    return aperiodic(helper(5))
+
+@verify.claim("The second uses names that the first has resolved.")
+def second():
+    helper(3)
+    return verify.sweep(check, [5, 7])
+
+def check(d: Undefined):
+    return aperiodic(cycle(d, "1/2"))
+"""
+
+
+def test_lazy_imports_and_undefined_annotations_are_no_slip(tmp_path):
+    (script := tmp_path / "lazily.py").write_text(LAZILY)
+    assert [section.status for section in run_scripts([script]).sections] == ["proved", "proved"]
+
+
+def test_a_dropped_verdict_of_a_lazily_imported_check_is_seen(tmp_path):
+    (script := tmp_path / "lazily.py").write_text(LAZILY.replace("    return aperiodic(helper(5))", DROPS))
+    assert "the verdict of aperiodic" in run_scripts([script]).sections[0].error

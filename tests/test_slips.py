@@ -214,3 +214,19 @@ def test_chains_that_differ_in_one_row_give_no_bound():
 def test_lists_of_different_lengths_are_not_compared():
     with pytest.raises(chains.InputError, match="one length"):
         verify.equal([1, 2], [1, 2, 3])
+
+
+def test_a_generator_behind_a_lazy_import_is_seen(tmp_path, monkeypatch):
+    (tmp_path / "own_coins.py").write_text("import random\nrng = random.Random(0)")
+    monkeypatch.syspath_prepend(tmp_path)
+    names = {}
+    exec("lazy from own_coins import rng\ndef step(x, r): return int(rng.random() < 1e-9)", names)
+    with pytest.raises(chains.StepError, match="generator of its own"):
+        Chain.from_step(names["step"], [0, 1]).row(0)
+
+
+def test_a_frozendict_is_a_state_and_no_law():
+    up, down = frozendict(a=1, b=0), frozendict(b=1, a=0)
+    P = Chain.from_step(lambda x, r: r.choice({up, down}), start=up)
+    assert set(P.states) == {up, down} and P.after(0, up) == {up: 1}
+    assert verify.meeting_time(chains.doeblin(P), (up, down)).mean() == verify.hitting_time(P, down, up).mean() == 2

@@ -14,7 +14,8 @@ import chains
 import verify
 from benchmarks.inputs import folded, ring
 from chains.linalg import lifting, solve as solving
-from chains.linalg.matrix import Matrix, objects
+from chains.linalg.arrays import objects
+from chains.linalg.matrix import Matrix
 from chains.linalg.sandwich import Sandwich
 
 

@@ -17,7 +17,7 @@ from chains import Chain
 from chains.families.automorphisms import automorphisms, neighbours_of
 from chains.linalg import lumping, symmetry
 from chains.linalg.graph import orbits
-from chains.linalg.matrix import Transposed
+from chains.linalg.operators import Transposed
 from chains.linalg.powers import Floats
 
 chain = Chain.from_matrix

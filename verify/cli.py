@@ -8,15 +8,26 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click import argument, option
 
 from chains.errors import InputError, TooLarge, Undecided
-
-if TYPE_CHECKING:
-    from verify.report.document import Report
+lazy from chains.draws.guards import described
+lazy from verify.command.checking import examine
+lazy from verify.command.couplings import coupling_of
+lazy from verify.command.families import chain_of
+lazy from verify.command.findings import Questions
+lazy from verify.command.listing import catalogue
+lazy from verify.command.paths import keep_inputs
+lazy from verify.command.values import set_limits
+lazy from verify.report.document import Report
+lazy from verify.report.output import emit
+lazy from verify.report.progress import progress_bar
+lazy from verify.report.terminal import folded
+lazy from verify.report.text import line
+lazy from verify.scripts.runner import run_scripts
 
 BAD_INPUT, UNDECIDED, INTERRUPTED = 2, 3, 130
 
@@ -94,12 +105,6 @@ def check(
 
     `couplecheck list` names the families and the couplings.
     """
-    from verify.command.checking import examine
-    from verify.command.couplings import coupling_of
-    from verify.command.families import chain_of
-    from verify.command.findings import Questions
-    from verify.command.paths import keep_inputs
-
     questions = Questions(**asked)
     if not couplings and (questions.pair or questions.path_law):
         raise InputError("--pair and --path-law are questions on a coupling: give one with --coupling.")
@@ -130,9 +135,6 @@ def run(scripts: Sequence[str], json: bool, tex: Path | None, pdf: Path | None, 
       couplecheck run my_proof.py
       couplecheck run lemma1.py lemma2.py --pdf proofs.pdf
     """
-    from verify.command.paths import keep_inputs
-    from verify.scripts.runner import run_scripts
-
     keep_inputs(scripts, [tex, pdf])
     with _working(limit):
         report = run_scripts(scripts)
@@ -143,16 +145,12 @@ def run(scripts: Sequence[str], json: bool, tex: Path | None, pdf: Path | None, 
 @_json
 def list_(json: bool) -> int:
     """Name the families, couplings, graphs and limits."""
-    from verify.command.listing import catalogue
-
     with _printing():
         print(catalogue(json))
     return 0
 
 
-def _show(report: "Report", json: bool, tex: Path | None, pdf: Path | None) -> int:
-    from verify.report.output import emit
-
+def _show(report: Report, json: bool, tex: Path | None, pdf: Path | None) -> int:
     with _printing():
         return emit(report, json, tex, pdf)
 
@@ -170,9 +168,6 @@ def _printing() -> Iterator[None]:
 @contextmanager
 def _working(limit: Sequence[str]) -> Iterator[None]:
     """Work under these limits, with a progress bar. What a user's code prints is kept out of the results."""
-    from verify.command.values import set_limits
-    from verify.report.progress import progress_bar
-
     set_limits(limit)
     with redirect_stdout(sys.stderr), progress_bar():
         yield
@@ -180,9 +175,6 @@ def _working(limit: Sequence[str]) -> Iterator[None]:
 
 def _complain(error: Exception) -> int:
     """Print an error, and return its exit status."""
-    from verify.report.terminal import folded
-    from verify.report.text import line
-
     for text in f"couplecheck: {str(error) or 'out of memory.'}".split("\n"):
         print(folded(line(text)), file=sys.stderr)
     return UNDECIDED if isinstance(error, Undecided) else BAD_INPUT
@@ -197,11 +189,9 @@ def main(args: list[str] | None = None) -> None:
         sys.exit(BAD_INPUT)
     except (InputError, TooLarge, Undecided, MemoryError) as error:
         sys.exit(_complain(error))
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt, click.Abort:
         sys.exit(INTERRUPTED)
     except Exception as error:  # left to Python, this would exit with 1, which means refuted
         if sys.flags.dev_mode:
             raise
-        from chains.draws.guards import described
-
         sys.exit(_complain(InputError(f"unexpected {described(error)}. For the traceback, set PYTHONDEVMODE=1.")))

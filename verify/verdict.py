@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable
 from functools import wraps
 from itertools import chain
-from typing import Any, Literal, ParamSpec
+from typing import Any, Literal
 
 from chains.core.parts import results, running
 from chains.errors import Undecided
+lazy from verify.ranges import over_range
+lazy from verify.report.notebook import verdict_bundle
+lazy from verify.report.terminal import verdict_text
 
 Status = Literal["proved", "refuted", "undecided", "consistent", "rejected"]
-Args = ParamSpec("Args")
 
 
 class Witness(dict[str, Any]):
@@ -59,13 +61,9 @@ class Verdict:
         return f"{self.status}: {self.reason}" + (f" Covers {self.covers}." if self.covers else "")
 
     def __str__(self) -> str:
-        from verify.report.terminal import verdict_text
-
         return verdict_text(self)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        from verify.report.notebook import verdict_bundle
-
         return verdict_bundle(self)
 
 
@@ -73,7 +71,7 @@ class Counterexample(BaseException):
     """Raised by a check that cannot judge a whole part of the range, but has found a point at which it fails."""
 
 
-def for_all_parameters(check: Callable[Args, Verdict]) -> Callable[Args, Verdict]:
+def for_all_parameters[**Args](check: Callable[Args, Verdict]) -> Callable[Args, Verdict]:
     """Make a check hold for the whole range of any parameters in its input.
 
     A refutation is found again at one value of them, which its witness then gives as `parameters`.
@@ -97,8 +95,6 @@ def for_all_parameters(check: Callable[Args, Verdict]) -> Callable[Args, Verdict
             first = next(outcomes)
             if first[0] is None:
                 return first[1]
-            from verify.ranges import over_range
-
             return over_range(chain([first], outcomes), job)
         except Undecided as error:
             return Verdict("undecided", str(error))

@@ -10,7 +10,7 @@ from chains.continuous.densities import Log, checked_logs, frozen_logs
 from chains.core.numbers import whole
 from chains.core.rationals import rational
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 
 class Continuous:
@@ -34,19 +34,19 @@ class Continuous:
         """`density`, as the couplers use it."""
         return self.density(x, y)
 
-    def power(self, n: int) -> "Continuous":
+    def power(self, n: int) -> Continuous:
         """The kernel that takes n steps at a time."""
         return self if whole(n, "n", 1) == 1 else _Power(self, n)
 
-    def stationary(self) -> "Continuous":
+    def stationary(self) -> Continuous:
         if self.ignores_start:
             return self
         raise InputError(f"{self.name} has no known stationary law to draw from.")
 
-    def reversed(self) -> "Continuous":
+    def reversed(self) -> Continuous:
         raise InputError(f"{self.name} has no known time reversal.")
 
-    def uniform(self) -> "Continuous":
+    def uniform(self) -> Continuous:
         raise InputError("this space has no uniform law. Give a proposal, such as scipy.stats.norm(0, 2).")
 
     def __repr__(self) -> str:
@@ -162,7 +162,7 @@ def reals(value: Any, name: str) -> Array:
     """Finite floats, from numbers as users write them."""
     try:
         array = np.asarray(float(rational(value)) if isinstance(value, str) else value, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         array = np.asarray(np.nan)
     if not np.isfinite(array).all():
         raise InputError(f"{name} must be a finite number, or an array of them; got {value!r:.60}.")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 
 class Log:
@@ -17,13 +17,13 @@ class Log:
     def __init__(self, log: Any) -> None:
         self.log = log
 
-    def __mul__(self, other: Any) -> "Log":
+    def __mul__(self, other: Any) -> Log:
         with np.errstate(divide="ignore", invalid="ignore"):
             return Log(self.log + (other.log if type(other) is Log else np.log(other)))
 
     __rmul__ = __mul__
 
-    def __lt__(self, other: "Log") -> Any:
+    def __lt__(self, other: Log) -> Any:
         return self.log < other.log
 
 

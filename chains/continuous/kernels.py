@@ -5,12 +5,13 @@ from math import ceil, log, pi, tau
 from typing import Any
 
 import numpy as np
+lazy from scipy.stats import uniform
 
 from chains.continuous.base import Continuous, as_distribution, reals
 from chains.core.flow import Flow
 from chains.core.numbers import whole
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 
 class Gaussian(Continuous):
@@ -175,6 +176,4 @@ def circle_walk(step: Any = 1) -> Continuous:
 
 
 def _uniform(reach: float) -> Any:
-    from scipy.stats import uniform
-
     return uniform(-reach, 2 * reach)

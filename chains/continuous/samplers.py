@@ -11,7 +11,7 @@ from chains.continuous.kernels import autoregression
 from chains.draws.batch import same
 from chains.errors import InputError
 from chains.families.samplers import Hastings, Sweep
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 
 class Metropolis(Continuous):

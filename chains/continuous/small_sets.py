@@ -8,7 +8,7 @@ import numpy as np
 from chains.continuous.base import Continuous, as_distribution, reals
 from chains.continuous.densities import Log
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 
 class SmallSet:

@@ -1,13 +1,13 @@
 """Finite Markov chains."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from chains.core import derived
 from chains.core.exports import Exports
-from chains.core.law import Law, Weights, as_law
+from chains.core.law import Law, Weights, as_law, is_law
 from chains.core.numbers import ONE, ZERO, Number, whole
 from chains.core.parts import each_part, everywhere, per_part, piecewise
 from chains.core.rationals import noting
@@ -17,16 +17,16 @@ from chains.core.stochastic import entries_of
 from chains.core.structure import Structure
 from chains.draws.simulation import Simulation
 from chains.errors import InputError
-from chains.linalg.matrix import Matrix, Transposed
-from chains.linalg.powers import exact_power
+from chains.linalg.exact_powers import exact_power
+from chains.linalg.matrix import Matrix
+from chains.linalg.operators import Transposed
 from chains.work import count
-
-if TYPE_CHECKING:
-    from chains.core.coupling import Coupling
+lazy from chains.core.coupling import Coupling
+lazy from chains.formats.mathematics import chain_tex
 
 Step = Callable[[State, Any], State]
 Symmetries = Iterable[Callable[[State], State]]
-_NO_START: Any = object()
+_NO_START = sentinel("_NO_START")
 _RESCALED = "Each row was rescaled to sum to 1."
 
 
@@ -68,9 +68,7 @@ class Chain(Exports):
         self.structure = Structure(self)
 
     @classmethod
-    def from_matrix(
-        cls, rows: Any, states: Any = None, normalize: bool = False, symmetries: Symmetries = ()
-    ) -> "Chain":
+    def from_matrix(cls, rows: Any, states: Any = None, normalize: bool = False, symmetries: Symmetries = ()) -> Chain:
         """From nested lists, a mapping of mappings, or a NumPy, SciPy, sympy or pandas matrix."""
         entries = entries_of(rows, states)
         space = Space.of(entries.states).checked()
@@ -85,7 +83,7 @@ class Chain(Exports):
     @classmethod
     def from_step(
         cls, step: Step, states: Any = None, *, start: State = _NO_START, symmetries: Symmetries = ()
-    ) -> "Chain":
+    ) -> Chain:
         """From `step(x, r)`, over `states`, or over the states that can be reached from `start`."""
         if not callable(step) or (states is None) == (start is _NO_START):
             raise InputError("Chain.from_step takes a function step(x, r), and either states or start.")
@@ -93,7 +91,7 @@ class Chain(Exports):
         if states is not None:
             return cls(Space.of(states), name, step=step, symmetries=symmetries)
 
-        starts = list(as_law(start)) if isinstance(start, Mapping) else [plain(start)]
+        starts = list(as_law(start)) if is_law(start) else [plain(start)]
 
         def reached() -> dict[State, None]:
             found: dict[State, None] = dict.fromkeys(starts)
@@ -109,7 +107,7 @@ class Chain(Exports):
         return chain
 
     @classmethod
-    def from_graph(cls, graph: Any, weight: str | None = "weight") -> "Chain":
+    def from_graph(cls, graph: Any, weight: str | None = "weight") -> Chain:
         """The walk on a networkx graph: it leaves by an edge chosen in proportion to its `weight`, by default 1."""
         chain = cls.from_matrix(derived.adjacency(graph, weight), normalize=True)
         del chain.rows.notes[_RESCALED]
@@ -166,7 +164,7 @@ class Chain(Exports):
 
     def initial(self, start: Any) -> Weights:
         """The inner weights of a start: a state, or a law."""
-        if isinstance(start, Mapping):
+        if is_law(start):
             return {self.space.member(x): p for x, p in as_law(start).weights().items()}
         return {self.space.member(start): ONE}
 
@@ -180,23 +178,23 @@ class Chain(Exports):
             raise InputError("the closed classes depend on a parameter. Give it a value with P.at(...).")
         return parts[0][1]
 
-    def power(self, n: int) -> "Chain":
+    def power(self, n: int) -> Chain:
         """The chain that takes n steps at a time."""
         return derived.power(self, whole(n, "n", 1))
 
-    def lazy(self, stay: Any = "1/2") -> "Chain":
+    def lazy(self, stay: Any = "1/2") -> Chain:
         """The chain that stays put with probability `stay`, and otherwise takes a step."""
         return derived.lazy(self, stay)
 
-    def reversed(self) -> "Chain":
+    def reversed(self) -> Chain:
         """The time reversal: pi(y) P(y, x) / pi(x)."""
         return derived.reversal(self)
 
-    def lump(self, f: Callable[[State], State] | Mapping[State, State]) -> "Chain":
+    def lump(self, f: Callable[[State], State] | Mapping[State, State]) -> Chain:
         """The chain f(X). If it is not Markov from every start, the error names two states that differ."""
         return derived.lumped(self, f.__getitem__ if isinstance(f, Mapping) else f)
 
-    def at(self, **values: Any) -> "Chain":
+    def at(self, **values: Any) -> Chain:
         """The chain with these parameters given values, as in `P.at(p="1/3")`."""
         if self.space.size and self.space.size <= 1000:
             derived.refuse_mistyped(self, values)
@@ -222,7 +220,7 @@ class Chain(Exports):
             path.append(plain(self.sample(r, path[-1])))
         return path
 
-    def as_chain(self) -> "Chain":
+    def as_chain(self) -> Chain:
         return self
 
     def __repr__(self) -> str:
@@ -230,8 +228,6 @@ class Chain(Exports):
         return f"<{self.name}" + (f": {count(size)} states{self.origin}>" if size else ">")
 
     def _repr_latex_(self) -> str | None:
-        from chains.formats.mathematics import chain_tex
-
         return chain_tex(self)
 
 

@@ -16,7 +16,7 @@ from chains.core.states import Space, State, plain, spell
 from chains.draws.guards import Enumerated
 from chains.draws.simulation import Simulation
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from chains.work import limits
 
 Node = tuple[State, ...]  # (x, y), or (x, y, m) with memory
@@ -48,7 +48,7 @@ class Coupling(Exports):
         self.rows.allowed = self._inside
 
     @staticmethod
-    def from_step(chain: Any, step: Callable[..., Node], memory: Any = None) -> "Coupling":
+    def from_step(chain: Any, step: Callable[..., Node], memory: Any = None) -> Coupling:
         """From `step(x, y, r)`; or, given the law of the first `memory`, from `step(x, y, m, r)`."""
         if not callable(step):
             raise InputError("Coupling.from_step takes a chain, and then a function step(x, y, r).")
@@ -57,7 +57,7 @@ class Coupling(Exports):
         return Coupling(two_chains(chain), name, step=step, first_memory=first)
 
     @staticmethod
-    def from_matrix(chain: Any, rows: Mapping[Node, Any], normalize: bool = False) -> "Coupling":
+    def from_matrix(chain: Any, rows: Mapping[Node, Any], normalize: bool = False) -> Coupling:
         """From the law of the next pair, for each pair. A pair (x, x) that is left out moves together."""
         if not isinstance(rows, Mapping):
             raise InputError("Coupling.from_matrix takes a mapping from each pair to the law of the next pair.")
@@ -151,7 +151,7 @@ class Coupling(Exports):
         law = self.rows.after(self.initial(start), whole(steps, "steps"))
         return Law.trusted(merged((node[:2], p) for node, p in law.items()))
 
-    def power(self, n: int) -> "Coupling":
+    def power(self, n: int) -> Coupling:
         """The coupling that takes n steps at a time."""
         first = self.chain.power(n)
         second = first if self.chains[1] is self.chain else self.chains[1].power(n)
@@ -162,7 +162,7 @@ class Coupling(Exports):
         coupling.symmetric, coupling.rows.notes = self.symmetric, self.rows.notes
         return coupling
 
-    def at(self, **values: Any) -> "Coupling":
+    def at(self, **values: Any) -> Coupling:
         """The coupling with these parameters given values, as in `C.at(p="1/3")`."""
         fix, (first, second) = fixing(values), (valued(chain, values) for chain in two_chains(self.chains))
         row, memory = fix(self.rows.__getitem__), self.first_memory and fix(self.first_memory)

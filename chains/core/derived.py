@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +14,15 @@ from chains.core.rationals import rational
 from chains.core.states import Space, State, plain, spell
 from chains.draws.uniform import no_residue
 from chains.errors import InputError, Undecided
+from chains.linalg.arrays import units
+from chains.linalg.exact_powers import exact_power
 from chains.linalg.lumping import quotient
 from chains.linalg.matrix import Matrix
-from chains.linalg.powers import exact_power, units
 from chains.work import limits
-
-if TYPE_CHECKING:
-    from chains.core.chain import Chain
+lazy from chains.core.chain import Chain
 
 
-def sibling(chain: "Chain", name: str, **recipes: Any) -> "Chain":
+def sibling(chain: Chain, name: str, **recipes: Any) -> Chain:
     """A chain on the same states, with the same symmetries and labels."""
     new = type(chain)(chain.space, name, symmetries=chain.symmetries, **recipes)
     new.unit, new.origin, new.labels = chain.unit, chain.origin, chain.labels
@@ -32,7 +31,7 @@ def sibling(chain: "Chain", name: str, **recipes: Any) -> "Chain":
     return new
 
 
-def refuse_mistyped(chain: "Chain", values: dict[str, Any]) -> None:
+def refuse_mistyped(chain: Chain, values: dict[str, Any]) -> None:
     """A name may be that of a coupling's or a claim's parameter, but not while all of the chain's go without."""
     own = set[str]()
     with suppress(InputError, Undecided):  # it may be a chain only at some values
@@ -41,7 +40,7 @@ def refuse_mistyped(chain: "Chain", values: dict[str, Any]) -> None:
         raise InputError(f"the chain has no parameter {min(unknown)}; it has {', '.join(sorted(own))}.")
 
 
-def valued(chain: "Chain", values: dict[str, Any]) -> "Chain":
+def valued(chain: Chain, values: dict[str, Any]) -> Chain:
     known, fix = chain.__dict__.setdefault("_valued", {}), fixing(values)
     setting = ", ".join(f"{name} = {show(rational(value), None)}" for name, value in sorted(values.items()))
     if setting not in known:
@@ -71,7 +70,7 @@ def repeated(name: str, n: int) -> str:
     return name if n == 1 else f"{name}, {show(n)} steps at a time"
 
 
-def power(chain: "Chain", n: int) -> "Chain":
+def power(chain: Chain, n: int) -> Chain:
     def step(x: State, r: Any) -> State:
         return r.fold((chain.sample for _ in range(n)), x)
 
@@ -89,7 +88,7 @@ def power(chain: "Chain", n: int) -> "Chain":
     return new
 
 
-def lazy(chain: "Chain", stay: Any) -> "Chain":
+def lazy(chain: Chain, stay: Any) -> Chain:
     everywhere(lambda: probability(stay, "stay"))
 
     def step(x: State, r: Any) -> State:
@@ -103,7 +102,7 @@ def lazy(chain: "Chain", stay: Any) -> "Chain":
     return sibling(chain, f"lazy {chain.name}", step=step, row=row)
 
 
-def reversal(chain: "Chain") -> "Chain":
+def reversal(chain: Chain) -> Chain:
     def matrix() -> Matrix:
         base, (num, _) = chain.matrix(), chain.structure.stationary()
         if transient := chain.structure.classes()[1]:
@@ -120,7 +119,7 @@ def reversal(chain: "Chain") -> "Chain":
     return new
 
 
-def lumped(chain: "Chain", f: Callable[[State], State]) -> "Chain":
+def lumped(chain: Chain, f: Callable[[State], State]) -> Chain:
     images = [plain(f(x)) for x in chain.states]
     if not all(isinstance(image, Hashable) for image in images):
         raise InputError("lump needs a function whose values are hashable: use tuples, not lists.")

@@ -1,27 +1,28 @@
 """Handing a chain, or the product chain of a coupling, to other libraries."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import networkx
+lazy import sympy
+lazy from scipy.sparse import csr_array
 
 from chains.core.parts import each_part
 from chains.errors import InputError
-from chains.linalg.matrix import Array, Matrix
+from chains.linalg.arrays import Array
+from chains.linalg.matrix import Matrix
 from chains.work import limits
-
-if TYPE_CHECKING:
-    from chains.core.chain import Chain
+lazy from chains.core.chain import Chain
 
 
 class Exports(ABC):
     """Rows and columns are in the order of `states`."""
 
     @abstractmethod
-    def as_chain(self) -> "Chain": ...
+    def as_chain(self) -> Chain: ...
 
     def to_sympy(self) -> Any:
         """The exact transition matrix."""
-        import sympy
-
         chain = self.as_chain()
         size, index = len(chain.states), chain.space.index
         limits.allow("transitions", size**2, "entries of a dense matrix")
@@ -38,15 +39,11 @@ class Exports(ABC):
 
     def to_scipy(self) -> Any:
         """The transition matrix, rounded to floats, as a CSR array."""
-        from scipy.sparse import csr_array
-
         matrix = self._numeric()
         return csr_array((matrix.floats, matrix.indices, matrix.indptr), shape=(matrix.size,) * 2, copy=True)
 
     def to_networkx(self) -> Any:
         """A directed graph on the states, whose edges have their exact probability as `weight`."""
-        import networkx
-
         graph = networkx.DiGraph()
         graph.add_nodes_from(self.as_chain().states)
         graph.add_weighted_edges_from((x, y, p) for (x, y), p in self._transitions().items())

@@ -17,7 +17,8 @@ from chains.core.parts import fixing, per_part
 from chains.core.rows import Rows
 from chains.core.states import State
 from chains.errors import InputError, StepError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
+lazy from chains.continuous.particles import trajectories
 
 Move = Callable[[Any, State, tuple[State, ...]], tuple[State, tuple[State, ...]]]
 
@@ -74,7 +75,7 @@ class Flow(Coupling):
         return self.first_memory(r) if self.first_memory else None
 
     @staticmethod
-    def from_map(kernel: Kernel, draw: Draw, name: str | None = None) -> "Flow":
+    def from_map(kernel: Kernel, draw: Draw, name: str | None = None) -> Flow:
         """From `draw(r)`, which returns a map F(x). Its draws are shared; those inside F are made for each x."""
         if not callable(draw):
             raise InputError("Flow.from_map takes a chain, and then a function draw(r) that returns a map F(x).")
@@ -84,14 +85,14 @@ class Flow(Coupling):
         return flow
 
     @staticmethod
-    def independent(kernel: Any) -> "Flow":
+    def independent(kernel: Any) -> Flow:
         """Particles in distinct states move independently."""
         flow = Flow(kernel, lambda r, m, xs: (m, r.each(lambda x: kernel.sample(r, x), xs)), name="independent")
         flow.factors = flow.symmetric = True
         return flow
 
     @staticmethod
-    def inverse_cdf(chain: Any) -> "Flow":
+    def inverse_cdf(chain: Any) -> Flow:
         """One shared uniform, inverted through each row in the order of `states`."""
         inverse = _InverseRows(two_chains(chain)[0])
         flow = Flow.from_map(chain, inverse.draw, "inverse_cdf")
@@ -99,7 +100,7 @@ class Flow(Coupling):
         flow.rows.first = chain.rows.first
         return flow
 
-    def power(self, n: int) -> "Flow":
+    def power(self, n: int) -> Flow:
         """The flow that takes n steps at a time."""
         n = whole(n, "n", 1)
 
@@ -114,7 +115,7 @@ class Flow(Coupling):
         flow.rows, flow.symmetric = pairs.rows, self.symmetric
         return flow
 
-    def at(self, **values: Any) -> "Flow":
+    def at(self, **values: Any) -> Flow:
         pairs = super().at(**values)
         flow = Flow(pairs.chain, fixing(values)(self.move), pairs.first_memory, self.name)
         flow.rows, flow.symmetric, flow.factors = pairs.rows, self.symmetric, self.factors
@@ -123,8 +124,6 @@ class Flow(Coupling):
     def simulate(self, start: Any, steps: int, seed: Any = None) -> list[Node]:
         if hasattr(self.kernel, "space"):
             return super().simulate(start, steps, seed)
-        from chains.continuous.particles import trajectories
-
         return [tuple(pair) for pair in trajectories(self, start, steps, seed)]
 
     @per_part

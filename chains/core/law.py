@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import accumulate
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpq
 
@@ -14,8 +14,9 @@ from chains.core.parts import each_part, per_part, piecewise
 from chains.core.rationals import nearby_fraction, note, noting
 from chains.core.states import State, listed, order, plain, spell
 from chains.errors import InputError
+lazy from chains.formats.mathematics import law_tex
 
-Weights: TypeAlias = dict[State, Number]  # a law's inner form: positive inner numbers
+type Weights = dict[State, Number]  # a law's inner form: positive inner numbers
 
 
 class Law(Mapping[State, Any]):
@@ -39,14 +40,14 @@ class Law(Mapping[State, Any]):
         note(notes)
 
     @classmethod
-    def trusted(cls, weights: Weights) -> "Law":
+    def trusted(cls, weights: Weights) -> Law:
         """A law from weights that are known to be one."""
         law = cls.__new__(cls)
         law.given = weights
         return law
 
     @classmethod
-    def uniform(cls, states: Iterable[State]) -> "Law":
+    def uniform(cls, states: Iterable[State]) -> Law:
         """Equal chances; a state that is repeated counts as often."""
         return cls(Counter(iter(listed(states))), normalize=True)
 
@@ -82,12 +83,10 @@ class Law(Mapping[State, Any]):
         return f"Law({{{', '.join(shown)}{f', ... ({len(self)} states)' * (len(self) > 20)}}})"
 
     def _repr_latex_(self) -> str:
-        from chains.formats.mathematics import law_tex
-
         return law_tex(self)
 
     @piecewise
-    def map(self, function: Callable[[State], State]) -> "Law":
+    def map(self, function: Callable[[State], State]) -> Law:
         """The law of `function(X)`."""
         return Law.trusted(merged((plain(function(state)), p) for state, p in self.weights().items()))
 
@@ -110,7 +109,7 @@ class Law(Mapping[State, Any]):
         return self._quantiles()(u if hasattr(u, "below") else exact(u))
 
     @per_part
-    def _quantiles(self) -> "Quantiles":
+    def _quantiles(self) -> Quantiles:
         return Quantiles(sorted(self.weights().items(), key=lambda item: order(item[0])))
 
     def sample(self, r: Any, x: State = None) -> State:
@@ -123,6 +122,11 @@ class Law(Mapping[State, Any]):
     def weight(self, x: State, y: State) -> Number:
         """`density`, as an inner number."""
         return self.weights().get(y, ZERO)
+
+
+def is_law(start: Any) -> bool:
+    """Whether a start, which is a state or a law, is a law. A frozendict is hashable, and so a state."""
+    return isinstance(start, Mapping) and not isinstance(start, frozendict)
 
 
 def as_law(value: Any) -> Law:

@@ -11,7 +11,7 @@ from chains.core.states import Space, State
 from chains.draws.guards import Enumerated, without_global_generators
 from chains.draws.replay import Replay
 from chains.draws.uniform import Uniform
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from chains.work import limits
 
 Draw = Callable[[Any], Callable[[State], State]]

@@ -2,14 +2,15 @@
 
 from fractions import Fraction
 from numbers import Integral, Rational
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
 
 from chains.core.rationals import rational
 from chains.errors import InputError
+lazy from chains.core.parameters.symbolic import number
 
-Number: TypeAlias = Any  # a FLINT rational, or a rational function of parameters
+type Number = Any  # a FLINT rational, or a rational function of parameters
 
 ZERO, ONE = fmpq(0), fmpq(1)
 
@@ -21,8 +22,6 @@ def exact(value: Any) -> Number:
     if hasattr(value, "local"):
         return value.local()
     if hasattr(value, "free_symbols") and not value.is_Rational:
-        from chains.core.parameters.symbolic import number
-
         return number(value)
     return rational(value)
 

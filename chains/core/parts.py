@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import wraps
 from itertools import islice
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +20,7 @@ from chains.core.parameters.region import Part, Split
 from chains.core.rationals import rational
 from chains.errors import InputError, NeedsValue, Undecided
 from chains.work import limits, progress
-
-T = TypeVar("T")
-Args = ParamSpec("Args")
+lazy from chains.core.parameters.cases import joined
 
 _FEW = 8  # parts
 
@@ -54,7 +52,7 @@ class Memo(dict[Any, Any]):
 memo: ContextVar[Memo | None] = ContextVar("memo", default=None)
 
 
-def within(where: Part | None, job: Callable[[], T], known: Memo | None = None) -> T:
+def within[T](where: Part | None, job: Callable[[], T], known: Memo | None = None) -> T:
     tokens = part.set(where), running.set(True), memo.set(memo.get() if known is None else known)
     try:
         return job()
@@ -64,7 +62,7 @@ def within(where: Part | None, job: Callable[[], T], known: Memo | None = None) 
         memo.reset(tokens[2])
 
 
-def results(job: Callable[[], T]) -> Iterator[tuple[Part | None, T]]:
+def results[T](job: Callable[[], T]) -> Iterator[tuple[Part | None, T]]:
     """Each part of the whole range, with the job's result there."""
     pending: list[Part | None] = [None]
     found, guesses, known = 0, 0, Memo()
@@ -106,7 +104,7 @@ def _placed(error: Exception, where: Part, job: Callable[[], Any]) -> Exception:
             within(where.at(point), job)
         except (InputError, ZeroDivisionError) as plainer:
             error, where = plainer, where.at(point)
-        except (Split, Outside):
+        except Split, Outside:
             pass
     elif where.assumed:
         return Undecided(f"no value was found with {where}, but if there is one: {error}")
@@ -116,17 +114,17 @@ def _placed(error: Exception, where: Part, job: Callable[[], Any]) -> Exception:
     return type(error)(f"at {where}: {error}{hint}")
 
 
-def each_part(job: Callable[[], T]) -> list[tuple[Part | None, T]]:
+def each_part[T](job: Callable[[], T]) -> list[tuple[Part | None, T]]:
     """`results`; but inside another job, just the result on its present part."""
     return [(part.get(), job())] if running.get() else list(results(job))
 
 
-def everywhere(job: Callable[[], T]) -> list[T]:
+def everywhere[T](job: Callable[[], T]) -> list[T]:
     """The job's results over the whole range, even if another job has narrowed it."""
     return [result for _, result in results(job)]
 
 
-def piecewise(job: Callable[Args, Any]) -> Callable[Args, Any]:
+def piecewise[**Args](job: Callable[Args, Any]) -> Callable[Args, Any]:
     """Make a function that returns inner numbers, or laws, return them as users get them, for all parameters."""
 
     @wraps(job)
@@ -147,12 +145,10 @@ def at_each(job: Callable[[Sequence[int]], list[Any]], times: Sequence[int]) -> 
 def _as_one(found: list[tuple[Part | None, Any]]) -> Any:
     if len(found) == 1:
         return public(found[0][1])
-    from chains.core.parameters.cases import joined
-
     return public(joined(found))
 
 
-def numeric(job: Callable[Args, T]) -> Callable[Args, T]:
+def numeric[**Args, T](job: Callable[Args, T]) -> Callable[Args, T]:
     """For a question that has no formula: if its input has a parameter, ask for a value."""
 
     @wraps(job)
@@ -173,7 +169,7 @@ def needs_value(parameter: Parameter, why: str) -> NeedsValue:
     return NeedsValue(f'{why}: give {name} a value, with .at({name}="{example}") on the chain or the coupling.')
 
 
-def fixing(values: Mapping[str, Any]) -> Callable[[Callable[..., T]], Callable[..., T]]:
+def fixing[T](values: Mapping[str, Any]) -> Callable[[Callable[..., T]], Callable[..., T]]:
     """A decorator under which the parameters of these names have these values."""
     fixed = tuple((name, rational(value)) for name, value in values.items())
     narrowed: dict[Part | None, Part] = {}
@@ -194,7 +190,7 @@ def fixing(values: Mapping[str, Any]) -> Callable[[Callable[..., T]], Callable[.
     return decorate
 
 
-def per_part(method: Callable[[Any], T]) -> Callable[[Any], T]:
+def per_part[T](method: Callable[[Any], T]) -> Callable[[Any], T]:
     """Cache a method's result on its object, once for each part of the range."""
 
     @wraps(method)
@@ -202,7 +198,7 @@ def per_part(method: Callable[[Any], T]) -> Callable[[Any], T]:
         key = method.__name__, part.get()
         try:
             return self._per_part[key]
-        except (AttributeError, KeyError):
+        except AttributeError, KeyError:
             pass
         result = self.__dict__.setdefault("_per_part", {})[key] = method(self)
         return result

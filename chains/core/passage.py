@@ -11,9 +11,10 @@ from chains.core.coupling import Coupling, Node
 from chains.core.law import Weights
 from chains.core.numbers import ONE
 from chains.core.states import State
+from chains.linalg.arrays import Array, numbering
 from chains.linalg.graph import levels
 from chains.linalg.lumping import lump
-from chains.linalg.matrix import Array, Matrix, numbering
+from chains.linalg.matrix import Matrix
 from chains.linalg.sandwich import Sandwich
 from chains.work import limits
 

@@ -33,7 +33,7 @@ def along(function: Relation, name: str, x: State, ys: Iterable[State], read: Ca
     try:
         for y in ys:
             found.append(read(function(x, y)))
-    except (TooLarge, Undecided):
+    except TooLarge, Undecided:
         raise
     except Exception as error:
         problem = error if isinstance(error, InputError) else described(error)

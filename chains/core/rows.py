@@ -24,7 +24,7 @@ class Rows:
         self.allowed: Callable[[State], bool] = lambda key: True  # whether an outcome has a row of its own
 
     @classmethod
-    def of_step(cls, step: Callable[..., State], noun: str, check: Callable[[State], None]) -> "Rows":
+    def of_step(cls, step: Callable[..., State], noun: str, check: Callable[[State], None]) -> Rows:
         """The rows of `step(x, r)`, or for pairs of `step(x, y, ..., r)`. `check` refuses a wrong outcome."""
         enumerated = Enumerated(step)
 

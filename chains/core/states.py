@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Set, Sized
 from functools import cached_property
 from itertools import islice
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from chains.core.numbers import show
 from chains.errors import InputError
 from chains.work import limits
 
-State: TypeAlias = Any
+type State = Any
 _SIMPLE = {int, str}
 
 
@@ -36,6 +36,8 @@ def order(state: State) -> tuple[Any, ...]:
         return 2, tuple(map(order, state))
     if isinstance(state, Set):
         return 3, len(state), sorted(map(order, state))
+    if isinstance(state, frozendict):
+        return 5, sorted(map(order, state.items()))
     kind: Any = type(state)
     if state is None or kind.__lt__ is not vars(object)["__lt__"]:
         return 4, kind.__name__, state
@@ -77,7 +79,7 @@ class Space:
         self._listing, self.size, self._contains = listing, size, contains
 
     @classmethod
-    def of(cls, states: Iterable[State]) -> "Space":
+    def of(cls, states: Iterable[State]) -> Space:
         if not isinstance(states, Iterable):
             raise InputError(f"states must be a collection, such as range(5); got {states!r}.")
         if isinstance(states, range):
@@ -123,7 +125,7 @@ class Space:
             raise InputError("a state is NaN, which is not equal to itself.")
         return index
 
-    def checked(self) -> "Space":
+    def checked(self) -> Space:
         """This space, once its states are listed and known to be distinct."""
         self.size = len(self.index)
         return self

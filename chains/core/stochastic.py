@@ -13,7 +13,8 @@ from chains.core.numbers import ZERO, Number, exact, show
 from chains.core.parts import Outside
 from chains.core.states import Space, State, listed, plain, spell
 from chains.errors import InputError
-from chains.linalg.matrix import Array, Matrix, integers, objects
+from chains.linalg.arrays import Array, integers, objects
+from chains.linalg.matrix import Matrix
 from chains.work import limits
 
 

@@ -1,7 +1,7 @@
 """What a chain's matrix says of it, by position: its classes, its stationary vector, its symmetries."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,16 +12,15 @@ from chains.core.states import State, spell
 from chains.draws.guards import described
 from chains.errors import InputError
 from chains.linalg import graph
-from chains.linalg.matrix import Array, Matrix, over_one_denominator
+from chains.linalg.arrays import Array, over_one_denominator
+from chains.linalg.matrix import Matrix
 from chains.linalg.stationary import evident_vector, rough_vector, solved_vector
 from chains.linalg.symmetry import automorphisms, preserves
-
-if TYPE_CHECKING:
-    from chains.core.chain import Chain
+lazy from chains.core.chain import Chain
 
 
 class Structure:
-    def __init__(self, chain: "Chain") -> None:
+    def __init__(self, chain: Chain) -> None:
         self._chain = chain
 
     @per_part

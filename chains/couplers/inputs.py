@@ -5,7 +5,7 @@ A coupler asks two things of a kernel or a law: `sample(r, x)`, and `weight(x, y
 
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +13,12 @@ from chains.continuous.base import Continuous, Point, as_distribution, as_kernel
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
 from chains.core.flow import Flow
-from chains.core.law import Law, Weights, as_law
+from chains.core.law import Law, Weights, as_law, is_law
 from chains.core.numbers import ONE, ZERO, Number
 from chains.core.parts import everywhere, per_part
 from chains.core.rationals import noting
 from chains.core.states import State, spell
 from chains.errors import InputError
-
-T = TypeVar("T")
-Args = ParamSpec("Args")
 
 
 class Fixed:
@@ -41,7 +38,7 @@ class Fixed:
         return self.weights().get(y, ZERO)
 
 
-def noted(build: Callable[Args, T]) -> Callable[Args, T]:
+def noted[**Args, T](build: Callable[Args, T]) -> Callable[Args, T]:
     """Keep with what is built the notes on how its arguments were read, for reports."""
 
     @wraps(build)
@@ -90,7 +87,7 @@ def a_start(kernel: Any, start: Any, name: str) -> Any:
     if start is None:
         return stationary(kernel, name)
     if isinstance(kernel, Chain):
-        return a_law(kernel, start if isinstance(start, Mapping) else Law({kernel.space.member(start): 1}), name)
+        return a_law(kernel, start if is_law(start) else Law({kernel.space.member(start): 1}), name)
     return as_distribution(start, name) if hasattr(start, "rvs") or isinstance(start, Continuous) else Point(start)
 
 

@@ -23,11 +23,11 @@ class Measured(Coupling):
         super().__init__(chains, name, row=row)
         self.metric = metric
 
-    def power(self, n: int) -> "Measured":
+    def power(self, n: int) -> Measured:
         plain = super().power(n)
         return Measured(plain.chains, plain.name, plain.rows.__getitem__, self.metric)
 
-    def at(self, **values: Any) -> "Measured":
+    def at(self, **values: Any) -> Measured:
         def metric(x: State, y: State) -> Any:
             value = self.metric(x, y)
             return value if irrational(value) or inexact(value) else public(exact(value))
@@ -42,7 +42,7 @@ class Optimal(Measured):
     def __init__(self, chains: Any, metric: Relation) -> None:
         super().__init__(chains, "optimal", self._row, metric)
 
-    def at(self, **values: Any) -> "Optimal":
+    def at(self, **values: Any) -> Optimal:
         valued = super().at(**values)
         return Optimal(valued.chains, valued.metric)
 

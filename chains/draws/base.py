@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import lru_cache, partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -16,8 +16,8 @@ from chains.draws.uniform import Uniform, no_residue
 from chains.errors import InputError, StepError
 from chains.work import limits
 
-Options: TypeAlias = Sequence[tuple[Any, Number]]  # values, with their positive probabilities
-Stage: TypeAlias = Callable[[Any, Any], Any]  # stage(r, value) -> value
+type Options = Sequence[tuple[Any, Number]]  # values, with their positive probabilities
+type Stage = Callable[[Any, Any], Any]  # stage(r, value) -> value
 
 
 class Draws(ABC):

@@ -9,7 +9,7 @@ from chains.core.law import Law, as_law
 from chains.core.numbers import probability
 from chains.core.states import listed
 from chains.errors import StepError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from chains.work import limits
 
 

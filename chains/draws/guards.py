@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from chains.core.functions import looked_up
 from chains.core.law import Weights
 from chains.draws.base import Draws
 from chains.draws.replay import Replay, unrepeatable
@@ -77,8 +78,9 @@ def _generators_near(step: Any) -> list[Any]:
             for code in codes:
                 codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
             names = [] if _OURS in Path(codes[0].co_filename).parents else [n for code in codes for n in code.co_names]
-            near = [*map(thing.__globals__.get, names), thing.__closure__, thing.__defaults__, thing.__kwdefaults__]
-            near += [vars(module).get(name) for module in near if isinstance(module, ModuleType) for name in names]
+            near = [looked_up(thing.__globals__, name) for name in names]
+            near += [looked_up(vars(each), name) for each in near if isinstance(each, ModuleType) for name in names]
+            near += thing.__closure__, thing.__defaults__, thing.__kwdefaults__
         elif isinstance(thing, type | ModuleType) or (type(thing) in (dict, list, tuple, set) and len(thing) > 50):
             continue
         else:

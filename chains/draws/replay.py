@@ -12,7 +12,7 @@ from chains.work import limits
 KEY, VALUE, WEIGHT, REST, BEFORE = range(5)  # the fields of one draw on the path
 
 
-_UNTIL = object()  # the key of the draw that opens a rejection loop
+_UNTIL = sentinel("_UNTIL")  # the key of the draw that opens a rejection loop
 
 
 class _Rejected(BaseException):

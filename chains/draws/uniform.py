@@ -20,7 +20,7 @@ class Uniform:
     ) -> None:
         self._toss, self._interval, self._scale, self._shift = toss, interval, scale, shift
 
-    def _affine(self, scale: Number, shift: Number) -> "Uniform":
+    def _affine(self, scale: Number, shift: Number) -> Uniform:
         return Uniform(self._toss, self._interval, scale, shift)
 
     def identity(self) -> list[Any]:
@@ -57,14 +57,14 @@ class Uniform:
     def __ge__(self, other: Any) -> bool:
         return not self.below(other)
 
-    def __add__(self, other: Any) -> "Uniform":
+    def __add__(self, other: Any) -> Uniform:
         if type(other) is not Uniform:
             return self._affine(self._scale, self._shift + exact(other))
         if other._interval is not self._interval:
             _refuse("combines or compares two different uniforms")
         return self._affine(self._scale + other._scale, self._shift + other._shift)
 
-    def __mul__(self, other: Any) -> "Uniform":
+    def __mul__(self, other: Any) -> Uniform:
         if type(other) is Uniform:
             _refuse("multiplies two uniforms")
         factor = exact(other)
@@ -72,21 +72,21 @@ class Uniform:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> "Uniform":
+    def __neg__(self) -> Uniform:
         return self._affine(-self._scale, -self._shift)
 
-    def __sub__(self, other: Any) -> "Uniform":
+    def __sub__(self, other: Any) -> Uniform:
         return -(-self + other)
 
-    def __rsub__(self, other: Any) -> "Uniform":
+    def __rsub__(self, other: Any) -> Uniform:
         return -self + other
 
-    def __truediv__(self, other: Any) -> "Uniform":
+    def __truediv__(self, other: Any) -> Uniform:
         if type(other) is Uniform:
             _refuse("divides by a uniform")
         return self * (ONE / exact(other))
 
-    def __abs__(self) -> "Uniform":
+    def __abs__(self) -> Uniform:
         return -self if self < 0 else self
 
     def __floor__(self) -> int:
@@ -107,7 +107,7 @@ class Uniform:
     def __floordiv__(self, other: Any) -> int:
         return (self / other).__floor__()
 
-    def __mod__(self, other: Any) -> "Uniform":
+    def __mod__(self, other: Any) -> Uniform:
         return self - self // other * exact(other)
 
     def _value(self, *_: Any) -> NoReturn:

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+lazy import networkx
+
 from chains.errors import InputError
 from chains.work import limits
 
@@ -26,8 +28,6 @@ def graph(name: str) -> Any:
     >>> graph("grid:2x3").number_of_edges(), sorted(graph("a-b,b-c"))
     (7, ['a', 'b', 'c'])
     """
-    import networkx
-
     for form, (function, bound) in GRAPHS.items():
         if match := re.fullmatch(re.sub("[MN]", "([0-9]{1,18})", form), name.strip()):
             sizes = list(map(int, match.groups()))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpz
 
-from chains.linalg.matrix import Array, objects
+from chains.linalg.arrays import Array, objects
 from chains.work import count, limits
 
 

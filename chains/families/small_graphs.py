@@ -2,6 +2,8 @@
 
 from typing import Any
 
+lazy import networkx
+
 from chains.core.numbers import whole
 from chains.errors import TooLarge
 
@@ -14,8 +16,6 @@ def graphs(max_vertices: int, connected: bool = False) -> list[Any]:
     >>> len(graphs(4)), len(graphs(4, connected=True))
     (18, 10)
     """
-    import networkx
-
     if whole(max_vertices, "max_vertices", 1) > _ATLAS:
         raise TooLarge(
             f"too large: graphs are listed up to {_ATLAS} vertices. For more, give sweep a list of your own."

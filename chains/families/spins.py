@@ -4,6 +4,8 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
+lazy from networkx import bipartite
+
 from chains.core.chain import Chain
 from chains.core.law import Law, Weights
 from chains.core.numbers import ONE, ZERO, Number, exact, show
@@ -24,8 +26,6 @@ def hard_core(graph: Any, fugacity: Any = 1) -> Chain:
     >>> hard_core(chains.graph("path:2"), 2).stationary()
     Law({(0, 0): 1/5, (0, 1): 2/5, (1, 0): 2/5})
     """
-    from networkx import bipartite
-
     sites = Sites(graph)
 
     def moves(odds: Number) -> Weights:

@@ -73,6 +73,6 @@ def _mirrored(half: Listing) -> Listing:
     off, line = np.flatnonzero(half.rows != half.cols), half.line
     source = np.r_[np.arange(len(half.rows)), off]
     rows, cols = np.r_[half.rows, half.cols[off]], np.r_[half.cols, half.rows[off]]
-    whole = Listing(half.states, rows, cols, half.codes[source], half.texts, line and (lambda k: line(source[k])))
+    whole = Listing(half.states, rows, cols, half.codes[source], half.texts, line and (lambda k: line(int(source[k]))))
     whole.refuse_repeats("A symmetric file holds one triangle.")
     return whole

@@ -12,7 +12,7 @@ import numpy as np
 from chains.core.rationals import rational
 from chains.errors import InputError
 from chains.formats.source import naming, quoted
-from chains.linalg.matrix import WORD, Array, objects
+from chains.linalg.arrays import WORD, Array, objects
 from chains.work import limits
 
 _MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"

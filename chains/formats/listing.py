@@ -14,7 +14,8 @@ from chains.core.states import State, spell
 from chains.core.stochastic import Entries
 from chains.errors import InputError
 from chains.formats.decimals import FLOAT_DIGITS, Numbers, as_floats, nearby, written
-from chains.linalg.matrix import Array, Matrix
+from chains.linalg.arrays import Array
+from chains.linalg.matrix import Matrix
 from chains.work import limits
 
 _IDLE = " has no transitions. If it is absorbing, give it a loop."

@@ -13,6 +13,7 @@ from chains.core.numbers import decimal, show
 from chains.core.states import State, spell
 from chains.errors import TooLarge
 from chains.formats.escapes import clipped, name_tex
+lazy from chains.formats.formulas import formula_tex
 
 
 def is_rational(value: Any) -> bool:
@@ -40,8 +41,6 @@ def value_tex(value: Any, length: int = 300) -> str:
     -\frac{2}{3} 1\cdot 10^{-9}
     """
     if is_formula(value):
-        from chains.formats.formulas import formula_tex
-
         return formula_tex(value, length)
     if isinstance(value, float):
         return decimal_tex(value)

@@ -45,7 +45,7 @@ def state_of(name: str) -> State:
         with warnings.catch_warnings(action="ignore"):
             state = _value(ast.parse(name, mode="eval").body)
         return state if name_of(state) == name else name
-    except (SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError:
         return name
 
 

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from io import BytesIO, StringIO, TextIOWrapper
-from typing import TypeAlias
+
+lazy import chardet
 
 from chains.errors import InputError, TooLarge
 from chains.work import limits
 
-File: TypeAlias = str | os.PathLike[str]
+type File = str | os.PathLike[str]
 
 # A few short names are too little evidence to tell one code page from another, so only the commonest is listed.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -33,8 +34,6 @@ def contents(path: File) -> bytes:
 
 def decoded(data: bytes, notes: list[str]) -> str:
     """The text, with every line end made a line feed."""
-    import chardet
-
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False)
     if not (encoding := found["encoding"]):
         raise InputError("this is not text: it holds control characters. Save it as CSV in UTF-8, or as .xlsx.")

@@ -10,21 +10,11 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpz
 
+from chains.linalg.arrays import Array
+from chains.linalg.exact_powers import afford, exact_cost, exact_power
 from chains.linalg.graph import orbits
-from chains.linalg.matrix import Array, Matrix
-from chains.linalg.powers import (
-    ROUNDING,
-    UNDERFLOW,
-    Block,
-    Fixed,
-    Floats,
-    Leaps,
-    Operator,
-    afford,
-    exact_cost,
-    exact_power,
-    units,
-)
+from chains.linalg.operators import Operator
+from chains.linalg.powers import ROUNDING, Block, Fixed, Floats, Leaps
 from chains.work import limits, progress
 
 _PRECISIONS = (192, 768, 3072, 16384)  # bits of fixed point, beyond the leading zeros of the threshold
@@ -74,10 +64,8 @@ class Curve(ABC):
     @cached_property
     def _patience(self) -> int:
         """Up to this time it is quicker to walk many starts, a batch at a time, than to square."""
-        size = self.operator.size
-        return (
-            size * size // (2 * self.operator.entries) if self._floats.dense and size > 1000 and self.width > 64 else 0
-        )
+        large = self._floats.dense and self.operator.size > 1000 and self.width > 64
+        return self.operator.size**2 // (2 * self.operator.entries) if large else 0
 
     def _fixed(self, bits: int) -> Fixed:
         return Fixed(self.operator, self.basis, self._permutations, bits)
@@ -151,18 +139,16 @@ class Curve(ABC):
         zeros = threshold.q.bit_length() - threshold.p.bit_length()
         ladder: list[Leaps] = [self._walker] * (self._patience > 16)
         ladder += [self._floats, *(self._fixed(zeros + bits) for bits in _PRECISIONS)]
-        while True:
-            powers, t = ladder.pop(0), 0
-            above = partial(self._above, threshold, powers, *ladder[:1])
+        for powers, finer in zip(ladder, [*ladder[1:], None]):
+            above, t = partial(self._above, threshold, powers, finer), 0
             with suppress(_StartAgain):
                 for columns, block in self._batches(powers, np.arange(self.width)):
                     limits.allow("operations", t * self.operator.entries * self.width, "operations for all starts")
                     t = _search(powers, columns, powers.advance(block, t), t, above)
                 return t
+        raise AssertionError("the last precision never starts again")
 
-    def _above(
-        self, threshold: fmpq, powers: Leaps, finer: Any = None, *, columns: Array, block: Block, t: int
-    ) -> Array:
+    def _above(self, threshold: fmpq, powers: Leaps, finer: Any, columns: Array, block: Block, t: int) -> Array:
         """Columns that may be above the threshold at time t. If there are any, one certainly is."""
         low, high = self._bounds(powers, block)
         if isinstance(powers, Fixed):
@@ -175,7 +161,7 @@ class Curve(ABC):
         if surely.any() or not maybe.any():
             return maybe
         if self.sharpen():
-            return self._above(threshold, powers, finer, columns=columns, block=block, t=t)
+            return self._above(threshold, powers, finer, columns, block, t)
         if finer and finer.cost(2 * t.bit_length()) + 1e7 < 10 * min(exact_cost(self.operator, t, int(maybe.sum()))):
             raise _StartAgain
         num, den = self.first(columns[maybe])
@@ -186,90 +172,16 @@ class Curve(ABC):
 
 def _search(powers: Leaps, columns: Array, block: Block, t: int, above: Callable[..., Array]) -> int:
     """The first time from t on at which none of these columns is `above`: double, then bisect."""
-    if not (still := above(columns=columns, block=block, t=t)).any():
+    if not (still := above(columns, block, t)).any():
         return t
     if t:
         columns, block = columns[still], block.columns(still)
     j, since = 0, t
-    while above(columns=columns, block=(later := powers.leap(block, j)), t=t + 2**j).any():
+    while above(columns, later := powers.leap(block, j), t + 2**j).any():
         block, t = later, t + 2**j
         j = (t - since).bit_length() - 1
         progress("Doubling the time", j)
     for k in reversed(range(j)):
-        if (still := above(columns=columns, block=(later := powers.leap(block, k)), t=t + 2**k)).any():
+        if (still := above(columns, later := powers.leap(block, k), t + 2**k)).any():
             columns, block, t = columns[still], later.columns(still), t + 2**k
     return t + 1
-
-
-class Distances(Curve):
-    """Half the L1 distance from each column to a target. Columns start as the `basis`, or as one given law.
-
-    Given `rough` floats within a known distance of the target, the exact one is asked for only if they do not suffice.
-    """
-
-    def __init__(
-        self,
-        operator: Operator,
-        target: Callable[[], tuple[Array, Any]],
-        permutations: list[Array],
-        law: tuple[Array, Any] | None = None,
-        rough: tuple[Array, float] | None = None,
-    ) -> None:
-        super().__init__(operator, 1, permutations)
-        self._target, self._law, self._rough = (target if callable(target) else lambda: target), law, rough
-        self.width = 1 if law else len(self.basis)
-
-    def first(self, columns: Array) -> tuple[Array, Any]:
-        if self._law:
-            return self._law[0][:, None], self._law[1]
-        return units(self.operator.size, self.basis[columns], object), fmpz(1)
-
-    def _rounded_first(self, powers: Leaps, columns: Array) -> Block:
-        if self._law:
-            return super()._rounded_first(powers, columns)
-        return powers.start if len(columns) == self.width else powers.units(self.basis[columns])
-
-    def read(self, block: Array, den: Any) -> tuple[Array, Any]:
-        num, common = self._target()
-        if type(common) is fmpz:
-            limits.allow("bits", block.size * common.bit_length(), "bits to compare laws with the stationary one")
-        return abs(block * common - (num * den)[:, None]).sum(axis=0, keepdims=True), 2 * den * common
-
-    @cached_property
-    def _rounded(self) -> tuple[Array, float]:
-        num, common = self._target()
-        return np.array([int(value) / int(common) for value in num]), 0.0
-
-    def sharpen(self) -> bool:
-        rough, self._rough = self._rough, None
-        return rough is not None
-
-    def enclose(self, block: Block) -> tuple[Array, Array]:
-        target, error = self._rough or self._rounded
-        gaps = block.values - target[:, None]
-        value = np.abs(gaps, out=gaps).sum(axis=0) / 2
-        return _widened(value, block.error + error + (self.operator.size + 4) * ROUNDING)
-
-
-class Masses(Curve):
-    """The mass that is left of each row of `starts`, as the operator acts on a column of ones."""
-
-    def __init__(self, operator: Operator, starts: Matrix) -> None:
-        super().__init__(operator, 1, [])
-        self._starts = starts
-
-    def first(self, columns: Array) -> tuple[Array, Any]:
-        return np.full((self.operator.size, 1), fmpz(1), object), fmpz(1)
-
-    def read(self, block: Array, den: Any) -> tuple[Array, Any]:
-        return self._starts.step(block), den * self._starts.scale
-
-    def enclose(self, block: Block) -> tuple[Array, Array]:
-        value = (self._starts.image @ block.values).max(axis=0)
-        error = 2 * block.error + (self._starts.terms + 5) * ROUNDING
-        return _widened(value, error * value + UNDERFLOW if error < np.inf else error)
-
-
-def _widened(value: Array, slack: Any) -> tuple[Array, Array]:
-    value = np.where(np.isfinite(slack), value, 0)
-    return value - slack, value + slack

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.sparse import csgraph, csr_array
 
-from chains.linalg.matrix import Array, Matrix
+from chains.linalg.arrays import Array
+from chains.linalg.matrix import Matrix
 
 
 def levels(matrix: Matrix, sources: Array) -> Array:
@@ -34,8 +36,6 @@ def components(matrix: Matrix) -> Array:
     first = np.zeros(1, np.intp)
     if levels(matrix, first).min() >= 0 and levels(matrix.flipped, first).min() >= 0:
         return np.zeros(matrix.size, np.intp)
-    from scipy.sparse import csgraph, csr_array
-
     pattern = csr_array((np.ones(matrix.entries), matrix.indices, matrix.indptr), shape=(matrix.size,) * 2)
     return csgraph.connected_components(pattern, connection="strong")[1]
 

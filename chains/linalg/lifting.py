@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from flint import fmpz
 
-from chains.linalg.matrix import Array, Matrix, objects
+from chains.linalg.arrays import Array, objects
+from chains.linalg.matrix import Matrix
 from chains.linalg.sandwich import Sandwich
 from chains.work import limits, progress
 
@@ -46,7 +47,7 @@ def lift(
                 residual = rhs - product(head)
             else:
                 return None
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         return None
     if int(den.max()) < 2 ** (61 - _SLACK) and abs(residual).max() < 2**62:
         # Products then overflow, but the next residual is small, and so right.

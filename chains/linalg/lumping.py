@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chains.linalg.matrix import Array, Matrix, objects, over_one_denominator, wrapped
+from chains.linalg.arrays import Array, objects, over_one_denominator, wrapped
+from chains.linalg.matrix import Matrix
 
 _EFFORT = 200_000_000  # entries visited by the guess, before it is given up
 

@@ -4,15 +4,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from math import lcm
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpz, fmpz_mat
+from flint import fmpq
+lazy from scipy.sparse import csr_array
 
+from chains.linalg.arrays import (
+    WORD,
+    Array,
+    dense_product,
+    integers,
+    integral,
+    numbering,
+    objects,
+    over_one_denominator,
+    wrapped,
+)
 from chains.work import limits
 
-Array: TypeAlias = np.ndarray[Any, Any]
-WORD = 2**62  # numerators, denominators and row sums below this are held as int64
 SMALL = 200  # up to this many rows, dense arrays are quicker than importing scipy.sparse
 
 
@@ -29,9 +39,7 @@ class Matrix:
         self.indptr, self.indices, self.num, self.den, self.rational = indptr, indices, num, den, rational
 
     @classmethod
-    def from_scaled(
-        cls, width: int, rows: Array, cols: Array, num: Array, den: Array, rational: bool = True
-    ) -> "Matrix":
+    def from_scaled(cls, width: int, rows: Array, cols: Array, num: Array, den: Array, rational: bool = True) -> Matrix:
         """From positive entries `num / den[rows]`, in any order. Those in one place are added."""
         limits.allow("transitions", len(num), "transitions")
         keys = rows.astype(np.int64) * width + cols
@@ -55,7 +63,7 @@ class Matrix:
         return cls(width, indptr, np.ascontiguousarray(cols, np.intp), num, den, rational)
 
     @classmethod
-    def from_fractions(cls, shape: tuple[int, int], rows: Array, cols: Array, p: Array, q: Array) -> "Matrix":
+    def from_fractions(cls, shape: tuple[int, int], rows: Array, cols: Array, p: Array, q: Array) -> Matrix:
         """From positive entries `p / q`, in any order. The arrays hold int64 or Python ints."""
         den = np.ones(shape[0], np.int64)
         if fits := p.dtype == q.dtype == np.int64:
@@ -70,7 +78,7 @@ class Matrix:
         return cls.from_scaled(shape[1], rows, cols, p * (den[rows] // q), den)
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Mapping[Any, Any]], column: Any, width: int) -> "Matrix":
+    def from_rows(cls, rows: Sequence[Mapping[Any, Any]], column: Any, width: int) -> Matrix:
         """From mappings of keys to FLINT rationals or field elements. Those with `column[key] == -1` are left out."""
         cols = np.fromiter(map(column.__getitem__, chain.from_iterable(rows)), np.intp)
         values = objects([value for row in rows for value in row.values()])[kept := cols >= 0]
@@ -81,7 +89,7 @@ class Matrix:
         return cls.from_scaled(width, at, cols[kept], values, np.ones(len(rows), object), rational=False)
 
     @classmethod
-    def from_maps(cls, table: Array, weights: Sequence[Any]) -> "Matrix":
+    def from_maps(cls, table: Array, weights: Sequence[Any]) -> Matrix:
         """Row i has `weights[k]` in column `table[i, k]`, for each k. Column -1 is left out."""
         num, den = over_one_denominator(weights)
         rational, kind = all(type(w) is fmpq for w in weights), np.int64 if den < WORD else object
@@ -91,14 +99,14 @@ class Matrix:
         return cls.from_scaled(len(table), rows, table[rows, maps], num[maps], dens, rational)
 
     @classmethod
-    def from_dense(cls, num: Array, den: Any, rational: bool) -> "Matrix":
+    def from_dense(cls, num: Array, den: Any, rational: bool) -> Matrix:
         """From exact numerators over one denominator."""
         rows, cols = np.nonzero(num)
         values = objects(list(map(int, num[rows, cols]))) if rational else num[rows, cols]
         return cls.from_scaled(num.shape[1], rows, cols, values, np.full(len(num), int(den), object), rational)
 
     @classmethod
-    def identity(cls, size: int) -> "Matrix":
+    def identity(cls, size: int) -> Matrix:
         ones = np.ones(size, np.int64)
         return cls(size, np.arange(size + 1), np.arange(size), ones, ones, True)
 
@@ -117,14 +125,14 @@ class Matrix:
         owner = np.repeat(np.arange(len(rows)), lengths)
         return owner, np.arange(len(owner)) + (self.indptr[rows] - np.cumsum(lengths) + lengths)[owner]
 
-    def merge(self, rows: Array, column: Array) -> "Matrix":
+    def merge(self, rows: Array, column: Array) -> Matrix:
         """These rows, with column j added into `column[j]`, or left out where that is -1."""
         owner, at = self.spans(rows)
         cols = column[self.indices[at]]
         kept, width = cols >= 0, int(column.max(initial=-1)) + 1
         return Matrix.from_scaled(width, owner[kept], cols[kept], self.num[at[kept]], self.den[rows], self.rational)
 
-    def within(self, mask: Array) -> "Matrix":
+    def within(self, mask: Array) -> Matrix:
         """The square part on the rows and columns where `mask` holds. Each row keeps its denominator."""
         if mask.all():
             return self
@@ -133,11 +141,11 @@ class Matrix:
         indices = numbering(mask)[self.indices[inside]]
         return Matrix(len(indptr) - 1, indptr, indices, self.num[inside], self.den[mask], self.rational)
 
-    def same(self, other: "Matrix") -> bool:
+    def same(self, other: Matrix) -> bool:
         return all(np.array_equal(getattr(self, a), getattr(other, a)) for a in ("indptr", "indices", "den", "num"))
 
     @cached_property
-    def flipped(self) -> "Matrix":
+    def flipped(self) -> Matrix:
         """The numerators transposed, over the same denominators."""
         ordering = np.argsort(self.indices, kind="stable")
         indptr = np.r_[0, np.cumsum(np.bincount(self.indices, minlength=self.width))]
@@ -147,7 +155,7 @@ class Matrix:
         """Which rows do not sum to 1."""
         return np.asarray(_by_row(np.add, self.num, self.indptr, 0) != self.den, bool)
 
-    def normalized(self) -> "Matrix":
+    def normalized(self) -> Matrix:
         """With each row, of which none may be empty, rescaled to sum to 1."""
         sums = _by_row(np.add, self.num, self.indptr, 0)
         if self.rational:
@@ -178,8 +186,6 @@ class Matrix:
         """`dense`, or a SciPy matrix if that is large and sparse."""
         if max(self.size, self.width) <= small or 4 * self.entries > self.size * self.width:
             return self.dense(values)
-        from scipy.sparse import csr_array
-
         return csr_array((values, self.indices, self.indptr), shape=(self.size, self.width))
 
     @cached_property
@@ -223,65 +229,6 @@ class Matrix:
         """`scale` times the matrix times a block of columns, exactly."""
         product = self.times(block)
         return product if (self.den == self.den[:1]).all() else product * self.cofactors[:, None]
-
-
-class Transposed:
-    """The transpose of a square matrix, as far as taking its powers needs."""
-
-    def __init__(self, matrix: Matrix) -> None:
-        self._matrix, self.size, self.entries, self.rational = matrix, matrix.size, matrix.entries, matrix.rational
-        self.scale, self.terms = matrix.scale, int(np.bincount(matrix.indices).max())
-
-    @cached_property
-    def image(self) -> Any:
-        image = self._matrix.image.T
-        return image if isinstance(image, np.ndarray) else image.tocsr()
-
-    def step(self, block: Array) -> Array:
-        matrix = self._matrix
-        return matrix.flipped.times(block if (matrix.den == self.scale).all() else block * matrix.cofactors[:, None])
-
-
-def wrapped(values: Array) -> Array:
-    """Integers modulo 2^64."""
-    return (values % 2**64 if values.dtype == object else values).astype(np.uint64)
-
-
-def numbering(mask: Array) -> Array:
-    """0, 1, 2, ... where `mask` holds, and -1 elsewhere."""
-    return np.where(mask, np.cumsum(mask) - 1, -1)
-
-
-def objects(values: Sequence[Any]) -> Array:
-    return np.fromiter(values, object, len(values))
-
-
-def integral(values: Array) -> bool:
-    return set(map(type, values.flat)) <= {int, fmpz}
-
-
-def entries(matrix: Any) -> Array:
-    """A FLINT matrix as an array."""
-    return objects(matrix.entries()).reshape(matrix.nrows(), matrix.ncols())
-
-
-def dense_product(left: Array, right: Array) -> Array:
-    return entries(fmpz_mat(*left.shape, left.ravel().tolist()) * fmpz_mat(*right.shape, right.ravel().tolist()))
-
-
-def integers(values: Sequence[int]) -> Array:
-    """Non-negative Python ints as an array, of int64 if they all fit."""
-    return np.array(values, np.int64) if max(values, default=0) < WORD else objects(values)
-
-
-def over_one_denominator(values: Sequence[Any]) -> tuple[Array, Any]:
-    """Numbers as numerators and a common denominator."""
-    if not set(map(type, values)) <= {fmpq}:
-        return objects(values), fmpz(1)
-    den = fmpz(1)
-    for value in values:
-        den = den.lcm(value.q)
-    return objects([value.p * (den // value.q) for value in values]), den
 
 
 def _by_row(operation: np.ufunc, values: Array, indptr: Array, empty: int) -> Array:

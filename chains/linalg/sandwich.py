@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from chains.linalg.arrays import WORD, Array, numbering
 from chains.linalg.graph import orbits
-from chains.linalg.matrix import WORD, Array, Matrix, numbering
+from chains.linalg.matrix import Matrix
 from chains.work import limits
 
 

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat
+lazy from scipy.sparse import csgraph, eye_array, linalg
 
+from chains.linalg.arrays import Array, integral, objects, over_one_denominator
 from chains.linalg.lifting import lift
-from chains.linalg.matrix import SMALL, Array, Matrix, integral, objects, over_one_denominator
+from chains.linalg.matrix import SMALL, Matrix
 from chains.linalg.sandwich import Sandwich
 from chains.work import limits, progress
 
@@ -40,8 +42,6 @@ def float_solver(matrix: Matrix) -> Callable[..., Array] | None:
         if n <= SMALL or isinstance(matrix.image, np.ndarray):
             inverse = np.linalg.inv(np.eye(n) - matrix.image)
             return lambda v, trans="N": v @ inverse if trans == "T" else inverse @ v
-        from scipy.sparse import csgraph, eye_array, linalg
-
         system = (eye_array(n) - matrix.image).tocsc()
         if n > limits.unknowns:
             place = np.argsort(csgraph.reverse_cuthill_mckee(system.tocsr()))
@@ -52,7 +52,7 @@ def float_solver(matrix: Matrix) -> Callable[..., Array] | None:
                 limits.allow("unknowns", n, "unknowns in one linear system")
         # An M-matrix needs no pivoting, so the ordering is free to keep the factors sparse.
         return linalg.splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
-    except (np.linalg.LinAlgError, RuntimeError, OverflowError):
+    except np.linalg.LinAlgError, RuntimeError, OverflowError:
         return None
 
 

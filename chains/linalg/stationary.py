@@ -4,9 +4,12 @@ from functools import partial
 
 import numpy as np
 from flint import fmpq, fmpz
+lazy from scipy.sparse.linalg import LinearOperator, gmres
 
+from chains.linalg.arrays import Array, objects, over_one_denominator
 from chains.linalg.graph import levels
-from chains.linalg.matrix import Array, Matrix, Transposed, objects, over_one_denominator
+from chains.linalg.matrix import Matrix
+from chains.linalg.operators import Transposed
 from chains.linalg.powers import ROUNDING, UNDERFLOW
 from chains.linalg.solve import float_solver, solve
 from chains.work import limits
@@ -77,8 +80,6 @@ def _both_sides(inner: Matrix, inflow: Array, guess: Array) -> tuple[Array, Arra
     """Approximately, x = x Q + inflow and h = Q h + 1."""
     ones = np.ones(inner.size)
     if inner.size > 1500:  # where the chain mixes fast, factors fill in and iteration is quick
-        from scipy.sparse.linalg import LinearOperator, gmres
-
         iterate = partial(gmres, restart=100, maxiter=3)
         left = LinearOperator((inner.size,) * 2, lambda v: v - v @ inner.image)
         x, unfinished = iterate(left, inflow, guess, rtol=1e-12)

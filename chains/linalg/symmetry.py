@@ -5,9 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from chains.linalg.arrays import Array
 from chains.linalg.graph import orbits
 from chains.linalg.lumping import refined, scrambled
-from chains.linalg.matrix import Array, Matrix
+from chains.linalg.matrix import Matrix
 
 
 class _Tired(Exception):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpz
 
-from chains.linalg.matrix import WORD, Array, over_one_denominator
+from chains.linalg.arrays import WORD, Array, over_one_denominator
 
 
 class Shipment:

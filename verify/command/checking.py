@@ -9,6 +9,7 @@ from verify.command.chain_facts import advance, converge, describe, hit
 from verify.command.findings import Findings, Questions
 from verify.command.names import Names
 from verify.report.document import Report
+lazy from verify.command.coupling_facts import compare, judge
 
 
 def examine(chain: Chain, couplings: list[Coupling], questions: Questions) -> Report:
@@ -35,8 +36,6 @@ def examine(chain: Chain, couplings: list[Coupling], questions: Questions) -> Re
     if start_alone or not particular or (questions.horizon is not None and not couplings):
         converge(found, chain, start, questions.horizon, mixing)
     if couplings:
-        from verify.command.coupling_facts import compare, judge
-
         judged = [(coupling, judge(found, coupling, pair, questions, mixing)) for coupling in couplings]
         found.report.data["couplings"] = [answers for _, answers in judged]
         if sound := [(coupling, answers) for coupling, answers in judged if "meeting" in answers]:

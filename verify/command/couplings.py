@@ -6,6 +6,8 @@ from functools import cache, partial, reduce
 from pathlib import Path
 from typing import Any
 
+lazy import networkx
+
 import chains
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
@@ -16,6 +18,7 @@ from verify.command.families import Subject, inner_chain
 from verify.command.names import Names
 from verify.command.paths import is_python
 from verify.command.values import arguments, check_names, items, settings, split, unknown, value
+lazy from verify.command.files import coupling_in
 
 # Those that every chain has.
 GENERAL = {
@@ -55,8 +58,6 @@ def _base(subject: Subject, name: str, normalize: bool) -> Coupling:
     if known in GENERAL:
         return _general(known, chain)
     if is_python(name):
-        from verify.command.files import coupling_in
-
         return coupling_in(name, chain, subject.values)
     if (Path(name).suffix and "=" not in name) or Path(name).exists():
         return chains.read_coupling(chain, name, normalize)
@@ -79,8 +80,6 @@ def _general(name: str, chain: Chain) -> Coupling:
 
 def _moves_apart(chain: Chain) -> Callable[[State, State], int]:
     """The least number of moves, forwards or backwards, between two states; the number of states if none will do."""
-    import networkx
-
     moves = networkx.Graph((x, y) for x in chain.states for y in chain.row(x))
     reach = cache(partial(networkx.single_source_shortest_path_length, moves))
     return lambda x, y: reach(x).get(y, len(moves))

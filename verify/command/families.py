@@ -10,6 +10,7 @@ from chains.core.chain import Chain
 from chains.errors import InputError
 from verify.command.paths import is_python
 from verify.command.values import arguments, check_names, items, settings, split, unknown, value, weights
+lazy from verify.command.files import chain_in
 
 
 class Family(NamedTuple):
@@ -62,8 +63,6 @@ def chain_of(
         values = {key: _argument(key, text, wanted[key].default) for key, text in given.items()}
         return Subject(getattr(chains, family)(**values), values)
     if is_python(name):
-        from verify.command.files import chain_in
-
         return Subject(*chain_in(name, given))
     if name != "-" and not Path(name).suffix and not Path(name).exists():
         raise InputError(unknown("file or family", name, FAMILIES))

@@ -11,6 +11,7 @@ from typing import Any
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
 from chains.core.flow import Flow
+from chains.core.functions import looked_up
 from chains.core.states import spell
 from chains.errors import InputError, TooLarge, Undecided
 from verify.command.paths import parts
@@ -96,8 +97,8 @@ def _module(path: Path) -> ModuleType:
 def _defined(module: ModuleType) -> list[tuple[str, Any]]:
     """The file's public chains, couplings and own functions, each under its first name."""
     found: dict[int, tuple[str, Any]] = {}
-    for name, thing in vars(module).items():
-        if _is_own(module, thing) and not name.startswith("_"):
+    for name in list(vars(module)):
+        if not name.startswith("_") and _is_own(module, thing := looked_up(vars(module), name)):
             found.setdefault(id(thing), (name, thing))
     return list(found.values())
 
@@ -157,7 +158,7 @@ def _bound(function: Callable[..., Any], known: dict[str, Any]) -> Callable[...,
 def _call(text: str, function: Callable[..., Any], /, **values: Any) -> Any:
     try:
         return function(**values)
-    except (TooLarge, Undecided):
+    except TooLarge, Undecided:
         raise
     except (Exception, SystemExit) as error:
         raise InputError(described(error, str(Path(parts(text)[0]).resolve()))) from error

@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf, isqrt
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from chains.core.chain import Chain
 from chains.core.parts import results
 from chains.errors import NeedsValue, TooLarge, Undecided
 from verify.report.document import Fact, Report, Section
 from verify.verdict import Verdict
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -41,7 +39,7 @@ class Findings:
     def add(self, *items: Any) -> None:
         self.report.sections[-1].items.extend(items)
 
-    def attempt(self, name: str, question: Callable[[], T], asked: bool = False) -> T | None:
+    def attempt[T](self, name: str, question: Callable[[], T], asked: bool = False) -> T | None:
         """The answer; or None, with the reason in the report. If the user `asked` for it, the command then fails."""
         try:
             return question()
@@ -67,7 +65,7 @@ class Findings:
             self.parameters |= dict.fromkeys(parameter.name for parameter in (part.parameters if part else ()))
         return True
 
-    def fact(self, name: str, question: Callable[[], T], asked: bool = False) -> T | None:
+    def fact[T](self, name: str, question: Callable[[], T], asked: bool = False) -> T | None:
         """`attempt`, and show the answer."""
         if (answer := self.attempt(name, question, asked)) is not None:
             self.add(Fact(name, answer))
@@ -84,7 +82,7 @@ class Findings:
             return [0, 1, 2] if len(self.parameters) == 1 else []
         reach = _reach(listed) if listed is not None else 3000
         near = [int(mark) for mark in marks if mark is not None and mark <= reach]
-        # Once a chain has mixed, floats cannot tell the worst start, and every start is followed exactly.
+        # Once a chain has mixed, floats cannot tell the worst start, and ruling out the others is costly.
         least = 2 if near and listed is not None and len(listed.states) > 100 else 10
         last = max([min(least, reach), *near])
         stride = next(stride for stride in (1, 2, 5, 10, 20, 50, 100, 200, 500) if last <= 12 * stride)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import fields
 from difflib import get_close_matches
-from inspect import Parameter, signature
+from inspect import Parameter
 from typing import Any
 
 import chains
+from chains.core.functions import signature_of
 from chains.core.numbers import public
 from chains.core.rationals import rational
 from chains.core.states import State
@@ -36,7 +37,7 @@ def settings(words: Iterable[str]) -> dict[str, str]:
 
 def arguments(function: Callable[..., Any], skip: int = 0) -> dict[str, Parameter]:
     """The arguments that a function takes by name, after the first `skip`."""
-    given = list(signature(function).parameters.values())[skip:]
+    given = list(signature_of(function).parameters.values())[skip:]
     return {p.name: p for p in given if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 

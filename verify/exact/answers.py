@@ -11,6 +11,7 @@ from chains.core.numbers import LongFraction, Number, probability, show
 from chains.core.parameters.fields import irrational
 from chains.core.parameters.points import ends
 from chains.errors import InputError, Undecided
+lazy from chains.core.parameters.constants import ball
 
 BUT_FOR_ROUNDING = "but for a gap that the rounding of floats may explain. Give the probabilities exactly."
 
@@ -22,7 +23,7 @@ class Time(int):
     rests_on: str = ""
 
     @classmethod
-    def of(cls, value: int, unit: int, rests_on: str = "") -> "Time":
+    def of(cls, value: int, unit: int, rests_on: str = "") -> Time:
         time = cls(value)
         time.unit, time.rests_on = unit, rests_on
         return time
@@ -63,8 +64,6 @@ def at_threshold(epsilon: Any, first_time: Callable[[Number], Time | float]) -> 
     """A time that never grows with epsilon. For a constant such as 1/(2e), rationals on both sides must agree."""
     if not irrational(epsilon):
         return first_time(probability(epsilon, "epsilon"))
-    from chains.core.parameters.constants import ball
-
     for bits in (64, 256, 4096):
         with ctx.workprec(bits):
             sides = ends(ball(epsilon))

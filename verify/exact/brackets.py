@@ -8,6 +8,7 @@ from flint import fmpq
 from chains.core.numbers import Number, exact, public, show
 from chains.core.parameters.fields import inner, irrational, outer
 from chains.core.rationals import NEAR, inexact
+lazy from chains.core.parameters.constants import enclosure, height_and_degree
 
 EXACTLY = "Give the numbers exactly, as fractions or with sympy."
 _DEGREE = 600  # past this bound on the degree, sympy takes minutes to find a minimal polynomial
@@ -34,16 +35,12 @@ def brackets(values: Sequence[Any], algebraic: bool, beside: Sequence[Any] = ())
 
 
 def _manageable(constant: Any) -> bool:
-    from chains.core.parameters.constants import height_and_degree
-
     return bool(constant.is_algebraic) and (height_and_degree(constant) or (0, 0))[1] <= _DEGREE
 
 
 def _bracket(value: Any, loose: bool, number: Number) -> Bracket:
     low = high = number
     if loose:
-        from chains.core.parameters.constants import enclosure
-
         low, high = enclosure(value)
     if inexact(value):
         low, high = low - NEAR * abs(low), high + NEAR * abs(high)

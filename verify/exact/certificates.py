@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from flint import fmpz
 
 from chains.core.numbers import ONE, Number
+from chains.linalg.arrays import Array
 from chains.linalg.curve import Curve
-from chains.linalg.matrix import Array
-from chains.linalg.powers import exact_cost, exact_power
+from chains.linalg.exact_powers import exact_cost, exact_power
 from chains.work import limits
 
 

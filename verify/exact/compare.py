@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq
+lazy from sympy import check_assumptions
 
 from chains.core.numbers import exact, public, show
 from chains.core.parameters.cells import Parameter, by_name
@@ -19,6 +20,10 @@ from chains.core.states import plain, spell
 from chains.errors import InputError, Undecided
 from verify.exact.answers import Time
 from verify.verdict import Counterexample, Verdict, for_all_parameters
+lazy from chains.core.parameters import constants
+lazy from chains.core.parameters.cases import every
+lazy from chains.core.parameters.constants import real, shown
+lazy from chains.core.parameters.symbolic import NotRational, formula, resolved
 
 Entry = tuple[str, Any, Any, bool]  # words for a place, two numbers, and whether either was rounded
 
@@ -63,8 +68,6 @@ def _out_of_range(sides: list[Any], values: dict[str, Any], relation: str) -> st
     if relation == "=" and not any(hasattr(side, "free_symbols") and not side.is_rational_function() for side in sides):
         return None
     for p in {p: None for side in sides for p in parameters_of(side) if p.plain is not None}:
-        from sympy import check_assumptions
-
         if not p.plain.is_real:
             return f"{p.name} has no stated range, so that may be outside it"
         if not check_assumptions(values.get(p.name, p.plain), p.plain):
@@ -97,8 +100,6 @@ def _checked(value: Any) -> Any:
         return float(value)
     if not hasattr(value, "free_symbols"):
         return value
-    from chains.core.parameters.constants import real
-
     return real(value)
 
 
@@ -106,8 +107,6 @@ def _each_compared(entries: list[Entry], parameters: tuple[Parameter, ...], rela
     """Entry by entry, so that one's cases do not multiply another's. But plain symbols share one domain."""
     if not parameters or any(p.plain is not None for p in parameters):
         return _compared(entries, relation)
-    from chains.core.parameters.cases import every
-
     doubt = None
     for entry in entries:
         if (verdict := _compared([entry], relation)).status == "refuted":
@@ -139,9 +138,6 @@ def _here(value: Any) -> Any:
         return value
     if not hasattr(value, "free_symbols"):
         return exact(value)
-    from chains.core.parameters.constants import real
-    from chains.core.parameters.symbolic import NotRational, formula, resolved
-
     value = resolved(value)
     with suppress(NotRational):
         return exact(value)
@@ -154,8 +150,6 @@ def _order(left: Any, right: Any, relation: str, rounded: bool) -> int:
     if isinstance(left, float) or isinstance(right, float):
         return compare(left, right)
     if not isinstance(left, fmpq | Ratio) or not isinstance(right, fmpq | Ratio):
-        from chains.core.parameters.symbolic import formula
-
         left, right = formula(left), formula(right)
     order = _sign(left - right, relation)
     if rounded and order and _sign(left - right - order * (1 + abs(right)) / int(NEAR.q), relation) != order:
@@ -166,9 +160,6 @@ def _order(left: Any, right: Any, relation: str, rounded: bool) -> int:
 def _sign(gap: Any, relation: str) -> int:
     if isinstance(gap, fmpq | Ratio):
         return sign(gap)
-    from chains.core.parameters import constants
-    from chains.core.parameters.symbolic import NotRational, formula
-
     if not gap.free_symbols:
         return constants.sign(gap)
     with suppress(NotRational):  # rational functions times constants: by rationals around those
@@ -197,8 +188,6 @@ def _given(value: Any) -> Any:
 
 def _text(value: Any) -> str:
     if hasattr(value := _given(value), "free_symbols") and not value.is_Rational:
-        from chains.core.parameters.constants import shown
-
         value = shown(value)
     text = show(value)
     return text if len(text) <= 120 else f"{text[:100]}..."

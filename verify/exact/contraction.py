@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from flint import ctx, fmpq
+lazy from sympy import ceiling, log
 
 from chains.core.coupling import Coupling, Node
 from chains.core.law import Weights, merged
@@ -174,8 +175,6 @@ def _mixing_bound(constant: Number, rate: Number, epsilon: Number, unit: int) ->
     if rate >= 1 or not epsilon:
         return math.inf
     if not all(map(is_constant, (constant, rate, epsilon))):
-        from sympy import ceiling, log
-
         return ceiling(log(outer(constant / epsilon)) / log(outer(1 / rate)), evaluate=False)
     bits = 64
     while True:

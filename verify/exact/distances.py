@@ -12,8 +12,8 @@ from chains.core.law import as_law
 from chains.core.numbers import ZERO, Number, whole
 from chains.core.parts import numeric, piecewise
 from chains.core.states import State
-from chains.linalg.curve import Distances
-from chains.linalg.matrix import Transposed
+from chains.linalg.operators import Transposed
+from chains.linalg.readings import Distances
 from verify.exact.answers import Derived, Time, a_chain, at_threshold
 
 

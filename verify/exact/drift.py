@@ -5,8 +5,9 @@ import numpy as np
 from chains.core.numbers import ONE, Number
 from chains.core.parameters.fields import outer
 from chains.core.states import spell
-from chains.linalg.curve import Masses
-from chains.linalg.matrix import Array, Matrix, objects, over_one_denominator
+from chains.linalg.arrays import Array, objects, over_one_denominator
+from chains.linalg.matrix import Matrix
+from chains.linalg.readings import Masses
 from chains.linalg.solve import solve
 from verify.exact.certificates import Certificate, MatrixCourse, power, steps, worth_trying
 from verify.exact.hitting import PassageTime

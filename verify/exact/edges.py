@@ -12,8 +12,9 @@ from chains.core.coupling import Coupling
 from chains.core.states import State, listed, spell
 from chains.draws.guards import described
 from chains.errors import InputError, TooLarge
+from chains.linalg.arrays import Array
 from chains.linalg.graph import levels, orbits
-from chains.linalg.matrix import Array, Matrix
+from chains.linalg.matrix import Matrix
 from chains.work import limits, progress
 
 

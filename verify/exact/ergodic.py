@@ -18,7 +18,8 @@ from chains.core.states import State, spell
 from chains.draws.guards import described
 from chains.errors import InputError
 from chains.linalg import graph
-from chains.linalg.matrix import Array, Matrix, objects, over_one_denominator
+from chains.linalg.arrays import Array, objects, over_one_denominator
+from chains.linalg.matrix import Matrix
 from chains.linalg.solve import solve
 from chains.linalg.stationary import fixed_vector
 from chains.work import limits

@@ -13,7 +13,7 @@ from chains.core.numbers import ZERO, Number
 from chains.core.parameters.fields import outer
 from chains.core.relations import Codes, Relation, along
 from chains.core.states import State, spell
-from chains.linalg.matrix import WORD, Array, over_one_denominator
+from chains.linalg.arrays import WORD, Array, over_one_denominator
 from chains.work import limits, progress
 from verify.exact.brackets import text
 

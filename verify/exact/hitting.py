@@ -14,8 +14,9 @@ from chains.core.passage import Passage, until_hit, until_met
 from chains.core.states import State, plain, spell
 from chains.errors import InputError
 from chains.linalg import graph
-from chains.linalg.curve import Masses
-from chains.linalg.matrix import Array, Matrix
+from chains.linalg.arrays import Array
+from chains.linalg.matrix import Matrix
+from chains.linalg.readings import Masses
 from chains.linalg.solve import solve
 from verify.exact.answers import Time, a_chain, a_coupling, at_threshold
 

@@ -75,7 +75,7 @@ def _by_flow(upper: Weights, lower: Weights, leq: Relation) -> tuple[Weights, se
 def _by_rank(upper: Weights, lower: Weights) -> tuple[Weights, set[State]]:
     """The same for numbers, where one sweep matches the quantiles."""
     states = sorted(_numbers(list(upper | lower)))
-    plan, waiting = Weights(), deque[tuple[State, Number]]()
+    plan, waiting = dict[State, Number](), deque[tuple[State, Number]]()
     for k, x in enumerate(states):
         if x in lower:
             waiting.append((x, lower[x]))

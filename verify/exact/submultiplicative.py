@@ -13,9 +13,11 @@ from chains.core.chain import Chain
 from chains.core.numbers import ONE, Number
 from chains.core.parameters.fields import is_constant
 from chains.families.reductions import Reduction
-from chains.linalg.curve import Distances
-from chains.linalg.matrix import Array, Transposed
-from chains.linalg.powers import Block, Floats, exact_power, units
+from chains.linalg.arrays import Array, units
+from chains.linalg.exact_powers import exact_power
+from chains.linalg.operators import Transposed
+from chains.linalg.powers import Block, Floats
+from chains.linalg.readings import Distances
 from chains.work import limits
 from verify.exact.certificates import Certificate, Course, MatrixCourse, power, steps, worth_trying
 

@@ -10,6 +10,9 @@ from chains.core.states import plain, spell
 from chains.errors import InputError
 from chains.formats.mathematics import is_number, is_rational
 from verify.report.text import math
+lazy from verify.report.notebook import exhibit_bundle
+lazy from verify.report.output import save
+lazy from verify.report.terminal import table_lines
 
 STYLES = ("lines", "steps", "points")
 
@@ -17,13 +20,9 @@ STYLES = ("lines", "steps", "points")
 class Exhibit:
     def save(self, path: str | os.PathLike[str], caption: bool = True) -> None:
         r"""Write a `.tex` fragment for `\input`. A figure also saves as `.pdf`, `.svg` or `.png`, with no TeX."""
-        from verify.report.output import save
-
         save(self if caption else replace(self, caption=""), path)  # type: ignore[type-var]
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        from verify.report.notebook import exhibit_bundle
-
         return exhibit_bundle(self)
 
 
@@ -35,8 +34,6 @@ class Table(Exhibit):
     decimals: bool = True
 
     def __repr__(self) -> str:
-        from verify.report.terminal import table_lines
-
         return "\n".join(table_lines(self))
 
 

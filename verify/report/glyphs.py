@@ -5,6 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+lazy import matplotlib
+lazy from matplotlib.font_manager import FontProperties, get_font
+lazy from matplotlib.textpath import TextPath, text_to_path
+
 
 def glyphs_tex(source: str) -> str:
     r"""A drawing for each `\ccchar` in the source that the font has, and that is written from left to right."""
@@ -13,10 +17,6 @@ def glyphs_tex(source: str) -> str:
 
 
 def _drawings(codes: list[str]) -> Iterator[str]:
-    import matplotlib
-    from matplotlib.font_manager import FontProperties, get_font
-    from matplotlib.textpath import TextPath, text_to_path
-
     files = [f"{matplotlib.get_data_path()}/fonts/ttf/DejaVu{face}.ttf" for face in ("Serif", "Sans")]
     for code in codes:
         c = chr(int(code, 16))

@@ -6,6 +6,8 @@ from itertools import groupby
 from string import Template
 from typing import Any, NamedTuple
 
+lazy import jinja2
+
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
 from chains.core.parameters.ratio import parameters_of
@@ -36,8 +38,6 @@ class _Boxes(NamedTuple):
 
 
 def report_tex(report: Report) -> str:
-    import jinja2
-
     environment = jinja2.Environment(
         block_start_string="<%",
         block_end_string="%>",

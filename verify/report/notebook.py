@@ -10,6 +10,7 @@ from verify.report.exhibits import Figure, Table, abridged
 from verify.report.terminal import decimal_beside, value_text, verdict_lines
 from verify.report.text import pieces
 from verify.verdict import Verdict
+lazy from verify.report.pictures import picture
 
 
 def verdict_bundle(verdict: Verdict) -> dict[str, Any]:
@@ -31,8 +32,6 @@ def exhibit_bundle(exhibit: Any) -> dict[str, Any]:
 
 
 def _png(figure: Any) -> str:
-    from verify.report.pictures import picture
-
     return b64encode(picture(figure, "png")).decode()
 
 

@@ -10,6 +10,10 @@ from chains.formats.atomic import replacing
 from verify.report.document import Report
 from verify.report.exhibits import Figure
 from verify.report.terminal import report_text
+lazy from verify.report.latex import fragment_tex, report_tex
+lazy from verify.report.pdf import compiled
+lazy from verify.report.pictures import picture
+lazy from verify.report.records import report_json
 
 Target = str | os.PathLike[str]
 
@@ -20,8 +24,6 @@ def emit(report: Report, json: bool = False, tex: Target | None = None, pdf: Tar
     A file that cannot be written is reported on stderr, with status 2: the verdicts are printed all the same.
     """
     if json:
-        from verify.report.records import report_json
-
         print(report_json(report))
     else:
         text = report_text(report, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
@@ -43,19 +45,12 @@ def save(exhibit: Any, path: Target) -> None:
     if suffix not in known:
         raise InputError(f"cannot save {path}: a {type(exhibit).__name__.lower()} saves as {', '.join(known)}.")
     if suffix == ".tex":
-        from verify.report.latex import fragment_tex
-
         _write(path, fragment_tex(exhibit).encode())
     else:
-        from verify.report.pictures import picture
-
         _write(path, picture(exhibit, suffix[1:]))
 
 
 def _write_files(report: Report, tex: Target | None, pdf: Target | None) -> None:
-    from verify.report.latex import report_tex
-    from verify.report.pdf import compiled
-
     for path, suffix in ((tex, ".tex"), (pdf, ".pdf")):  # as in `run --pdf lemma1.py lemma2.py`
         if path and Path(path).is_file() and Path(path).stat().st_size and Path(path).suffix.lower() != suffix:
             raise InputError(f"cannot write {path}: the report would replace it. Give a name that ends in {suffix}.")

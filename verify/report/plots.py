@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+lazy import sympy
+
 from chains.core.numbers import public, show
 from chains.core.parameters.ratio import parameters_of
 from chains.formats.mathematics import is_rational
@@ -86,8 +88,6 @@ def _level(curve: Curve, ends: tuple[Any, Any]) -> Curve:
 
 def _sampled(formula: Any, parameter: Any) -> tuple[tuple[Any, Any], ...]:
     """Exact values inside the range, since floats would cancel. An endless range is cut to a length of 10."""
-    import sympy
-
     low, high = (sympy.sympify(public(end)) for end in (parameter.low, parameter.high))
     low = low if low.is_finite else high - 10 if high.is_finite else sympy.Integer(-5)
     length = (high if high.is_finite else low + 10) - low
@@ -100,7 +100,7 @@ def _sampled(formula: Any, parameter: Any) -> tuple[tuple[Any, Any], ...]:
 def _float(value: Any) -> float:
     try:
         return float(value)
-    except (OverflowError, TypeError):
+    except OverflowError, TypeError:
         return math.nan
 
 

@@ -6,6 +6,12 @@ from contextlib import contextmanager
 from threading import Timer
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.live import Live
+lazy from rich.progress_bar import ProgressBar
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 from chains.work import listener
 
 PATIENCE = 0.7  # seconds before the bar appears
@@ -20,9 +26,6 @@ class Bar:
         self._latest = task, done, total
 
     def show(self) -> None:
-        from rich.console import Console
-        from rich.live import Live
-
         console = Console(stderr=True)
         self._live = Live(
             console=console, get_renderable=self._line, transient=True, redirect_stdout=sys.stdout.isatty()
@@ -34,10 +37,6 @@ class Bar:
             self._live.stop()
 
     def _line(self) -> Any:
-        from rich.progress_bar import ProgressBar
-        from rich.table import Table
-        from rich.text import Text
-
         task, done, total = self._latest
         line = Table.grid(padding=(0, 1))
         line.add_row(Text(task), ProgressBar(total, done, width=30), f"{done / total:.0%}" if total else "")

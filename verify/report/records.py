@@ -16,6 +16,7 @@ from verify.report.document import STATISTICAL, Fact, Report, Section
 from verify.report.exhibits import Figure, Table
 from verify.report.text import plain
 from verify.verdict import Verdict
+lazy from chains.formats.formulas import formula_text
 
 
 def report_json(report: Report) -> str:
@@ -39,8 +40,6 @@ def record(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     if is_formula(value):
-        from chains.formats.formulas import formula_text
-
         return formula_text(value, for_people=False)
     if fields := _fields(value):
         return record(fields)

@@ -16,6 +16,7 @@ from verify.report.document import STATISTICAL, Fact, Report, Section
 from verify.report.exhibits import Table, abridged, column_blocks, law_table
 from verify.report.text import line, width
 from verify.verdict import Verdict
+lazy from chains.formats.formulas import formula_text
 
 _COLOURS = {0: "32", 1: "1;31", 2: "1;31", 3: "1;33"}  # by exit status
 
@@ -33,8 +34,6 @@ def value_text(value: Any, most: int = 400) -> str:
     elif isinstance(value, list):
         text = f"[{', '.join(map(value_text, value))}]"
     elif is_formula(value):
-        from chains.formats.formulas import formula_text
-
         text = formula_text(value)
     else:
         text = spell(value)

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from numbers import Number
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chains.core.states import spell
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
-Batch: TypeAlias = Any
-Fields: TypeAlias = dict[str, Array]  # the parts of a batch by name, each with one row for each replicate
-Place: TypeAlias = tuple[Any, ...]  # the keys that lead to one array of a batch
+type Batch = Any
+type Fields = dict[str, Array]  # the parts of a batch by name, each with one row for each replicate
+type Place = tuple[Any, ...]  # the keys that lead to one array of a batch
 LABELS = (str, bytes, frozenset)
 _NESTED = (dict, tuple, list)
 
@@ -24,18 +24,18 @@ class States(NamedTuple):
     batch: Batch
     fields: Fields
 
-    def at(self, rows: Array) -> "States":
+    def at(self, rows: Array) -> States:
         """Some of the replicates, as copies."""
         return self._rebuilt(len(rows), lambda leaf: leaf.take(rows, axis=0))
 
-    def copy(self) -> "States":
+    def copy(self) -> States:
         return self._rebuilt(self.n, np.ndarray.copy)
 
-    def joined(self, other: "States") -> "States":
+    def joined(self, other: States) -> States:
         """These replicates and then the other's, as copies."""
         return self._rebuilt(self.n + other.n, lambda *leaves: np.concatenate(leaves), other)
 
-    def _rebuilt(self, n: int, function: Callable[..., Array], *others: "States") -> "States":
+    def _rebuilt(self, n: int, function: Callable[..., Array], *others: States) -> States:
         batch = mapped(function, self.batch, *[other.batch for other in others])
         if type(batch) is np.ndarray and batch.dtype.kind in "fiub" and n:  # its one field is a view of it
             return States(n, batch, {"": batch.reshape(n, -1)})

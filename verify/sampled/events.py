@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 _TAIL = 2.0 ** -np.arange(5, 14)
 _LEVELS = np.concatenate([_TAIL, np.arange(1, 16) / 16, 1 - _TAIL])

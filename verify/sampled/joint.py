@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 _MOST = 128  # coordinates
 _CELLS = 32

@@ -11,7 +11,7 @@ from chains.continuous.base import Continuous
 from chains.core.numbers import probability
 from chains.core.parts import numeric
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from verify.exact.distances import total_variation
 from verify.report.exhibits import figure
 from verify.sampled.batches import States, differ, state_of, text

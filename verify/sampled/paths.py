@@ -11,7 +11,7 @@ from numpy.random import Generator
 from chains.core.numbers import whole
 from chains.core.parts import numeric
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from verify.report.exhibits import figure
 from verify.sampled.batches import text
 from verify.sampled.events import most_different, number_of_events

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import SFC64, Generator, SeedSequence
+lazy from joblib import Parallel, delayed
 
 from chains.core.numbers import exact, whole
 from chains.draws.guards import global_generators
@@ -98,8 +99,6 @@ class Replicates:
 
     def _in_parallel(self, total: Any, done: int, jobs: Iterator[Job], known: Any, title: str) -> Any:
         """The first job has the tally `known`. It is run again to see that a worker gives what this process does."""
-        from joblib import Parallel, delayed
-
         pool = Parallel(self.workers or -1, return_as="generator", max_nbytes=None)
         results = pool(delayed(_counted)(*job) for job in jobs)
         _, again = next(results)

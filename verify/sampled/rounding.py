@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from verify.sampled.batches import States, differ
 from verify.sampled.tails import one_count
 

@@ -1,8 +1,7 @@
 """One way to drive whatever the user brings: functions, scalar or vectorised; flows; finite couplings."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from inspect import signature
 from numbers import Real
 from typing import Any
 
@@ -12,13 +11,14 @@ from numpy.random import Generator
 from chains.continuous.base import Continuous, Distribution, reals
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
-from chains.core.law import Law, as_law
+from chains.core.functions import signature_of
+from chains.core.law import Law, as_law, is_law
 from chains.core.states import listed, plain
 from chains.draws.batch import Batch as BatchDraws
 from chains.draws.guards import described
 from chains.draws.simulation import Simulation
 from chains.errors import InputError, StepError, TooLarge
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from verify.sampled import batches
 from verify.sampled.batches import Batch, Fields, Place, States, boxed, copied, layout, stacked, taken, text, unstacked
 
@@ -167,7 +167,7 @@ class Sampler:
     def _source(self, source: Any, name: str) -> Source:
         """From a law, a SciPy distribution, a function of (rng) or (rng, n), or a fixed value."""
         gathered = self._gathered if name == "init" else self._stack
-        if isinstance(source, Law) or (self.finite and isinstance(source, Mapping)):
+        if isinstance(source, Law) or (self.finite and is_law(source)):
             law = as_law(source)
             values, chances = list(law), [float(p) for p in law.values()]
             return lambda n, rng: gathered([values[i] for i in rng.choice(len(values), n, p=chances)])
@@ -177,7 +177,7 @@ class Sampler:
             return lambda n, rng: source.sample(BatchDraws(rng, n), None)
         if not callable(source):
             return lambda n, rng: self.at(source, n).batch if name == "init" else gathered([source] * n)
-        names = [p.name for p in signature(source).parameters.values() if p.default is p.empty]
+        names = [p.name for p in signature_of(source).parameters.values() if p.default is p.empty]
         if len(names) != 2:
             return lambda n, rng: gathered([copied(source(rng)) for _ in range(n)])
 
@@ -219,7 +219,7 @@ def blamed(name: str) -> Iterator[None]:
     """Say whose fault an exception is."""
     try:
         yield
-    except (TooLarge, MemoryError):
+    except TooLarge, MemoryError:
         raise
     except InputError as error:
         raise StepError(f"{name}: {error}") from error

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from verify.sampled.batches import LABELS, States, text
 from verify.sampled.events import Event, counts_below, cuts_of
 from verify.sampled.joint import Joint

@@ -11,7 +11,7 @@ from chains.core.numbers import whole
 from chains.core.parts import numeric
 from chains.core.states import listed
 from chains.errors import InputError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from verify.report.exhibits import figure
 from verify.sampled.batches import differ, state_of, text
 from verify.sampled.replicates import Replicates, chunk_size
@@ -82,7 +82,7 @@ class _Tally:
     def __init__(self, parted: Array, approaches: Array, example: Any) -> None:
         self.parted, self.approaches, self.example = parted, approaches, example
 
-    def __add__(self, other: "_Tally") -> "_Tally":
+    def __add__(self, other: _Tally) -> _Tally:
         return _Tally(self.parted + other.parted, self.approaches + other.approaches, self.example or other.example)
 
     def __eq__(self, other: Any) -> bool:

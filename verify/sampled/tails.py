@@ -11,7 +11,7 @@ from math import inf, log, nextafter, sqrt
 import numpy as np
 from flint import arb
 
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 MISS = 0.05  # a verdict's resolution is the discrepancy that it misses at most this often
 

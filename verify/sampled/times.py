@@ -8,7 +8,7 @@ import numpy as np
 
 from chains.core.numbers import whole
 from chains.errors import InputError, Undecided
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from verify.report.exhibits import Figure, figure
 from verify.sampled.replicates import Replicates
 from verify.sampled.tails import band

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from chains.errors import StepError
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from chains.work import limits
 from verify.sampled.batches import Place, States, whole_parts, width
 from verify.sampled.replicates import Replicates, Task, repeats, seeded

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from chains.core.chain import Chain
 from chains.core.coupling import Coupling
@@ -18,8 +18,6 @@ from verify.report.exhibits import Figure, Table
 from verify.report.terminal import value_text
 from verify.scripts.slips import Variables, refuse_changes, refuse_dropped_verdicts, variables
 from verify.verdict import Verdict
-
-Check = TypeVar("Check", bound=Callable[[], Any])
 
 # A script's claims are listed under this name in its own namespace. The pytest plugin knows it too.
 CLAIMS = "__couplecheck_claims__"
@@ -62,7 +60,7 @@ class Claim:
         return section
 
 
-def claim(statement: str, expect: str = "proved") -> Callable[[Check], Check]:
+def claim[Check: Callable[[], Any]](statement: str, expect: str = "proved") -> Callable[[Check], Check]:
     """Mark a function as the check of `statement`, for `couplecheck run` and for pytest.
 
     The function returns a verdict, or yields several, among any tables, figures, chains, couplings, laws and

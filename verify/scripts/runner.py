@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -37,7 +39,9 @@ def run_scripts(paths: Iterable[str | os.PathLike[str]]) -> Report:
 
 def load(path: Path) -> ModuleType:
     """Run a script as a module whose name shadows nothing, and whose functions reach other processes by value."""
-    module = sys.modules["__proof__"] = ModuleType("__proof__")
+    module = sys.modules["__proof__"] = module_from_spec(
+        ModuleSpec("__proof__", SourceFileLoader("__proof__", str(path)))
+    )
     module.__file__ = str(path)
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))

@@ -10,6 +10,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from chains.core.functions import looked_up, signature_of
 from chains.errors import InputError
 from verify.verdict import Verdict
 
@@ -38,10 +39,10 @@ def refuse_dropped_verdicts(check: Callable[[], Any]) -> None:
     for function in _with_helpers(check):
         for name, line in _lone_calls(function):
             head, *attributes = name.split(".")
-            called = function.__globals__.get(head)
+            called = looked_up(function.__globals__, head)
             for attribute in attributes:
                 called = getattr(called, attribute, None) if isinstance(called, ModuleType) else None
-            if isinstance(called, FunctionType) and called.__annotations__.get("return") in (Verdict, "Verdict"):
+            if isinstance(called, FunctionType) and signature_of(called).return_annotation in (Verdict, "Verdict"):
                 raise InputError(f"the verdict of {name} in line {line} is not used. Put yield or return before it.")
 
 
@@ -52,7 +53,7 @@ def _lone_calls(function: FunctionType) -> list[tuple[str, int]]:
         lines, first = inspect.getsourcelines(function)
         block = ["if True:\n"] * lines[0][0].isspace()
         nodes = ast.walk(ast.parse("".join(block + lines)))
-    except (OSError, SyntaxError):  # it has no source, or is a lambda in a longer statement
+    except OSError, SyntaxError:  # it has no source, or is a lambda in a longer statement
         return []
     calls = (node.value for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call))
     return [(ast.unparse(call.func), first + call.lineno - 1 - len(block)) for call in calls]
@@ -71,7 +72,7 @@ def _with_helpers(check: Callable[[], Any]) -> list[FunctionType]:
 
 def _read(function: FunctionType) -> Variables:
     names, operands = function.__globals__, _operands(function.__code__)
-    found = {(id(names), name): names[name] for name in operands["LOAD_GLOBAL"] if name in names}
+    found = {(id(names), name): looked_up(names, name) for name in operands["LOAD_GLOBAL"] if name in names}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
         if name not in operands["STORE_DEREF"]:
             with suppress(ValueError):  # it has no value yet

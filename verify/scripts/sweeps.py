@@ -1,12 +1,12 @@
 """One check on many instances, smallest first."""
 
-import inspect
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import partial
 from itertools import islice
 from typing import Any
 
+from chains.core.functions import signature_of
 from chains.core.numbers import whole
 from chains.core.states import listed, spell
 from chains.errors import InputError, TooLarge, Undecided
@@ -47,7 +47,7 @@ def sweep(check: Callable[..., Verdict], cases: Iterable[Any], workers: int | No
 
 def _needs_several(check: Callable[..., Any]) -> bool:
     try:
-        inspect.signature(check).bind(None)
+        signature_of(check).bind(None)
     except (TypeError, ValueError) as error:  # the second, if it has no signature
         return isinstance(error, TypeError)
     return False

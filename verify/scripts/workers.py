@@ -11,6 +11,9 @@ from time import monotonic
 from types import ModuleType
 from typing import Any
 
+lazy import cloudpickle
+lazy import joblib
+
 from chains.work import limits
 
 _PATIENCE = 2.0  # seconds of work that pay for starting workers
@@ -18,7 +21,7 @@ _CACHED = type(cache(len))
 _EVERYWHERE = {"chains", "verify", *sys.stdlib_module_names}
 
 
-def in_order(job: Callable[[Any], Any], cases: Sequence[Any], workers: int | None) -> Generator[Any, None, None]:
+def in_order(job: Callable[[Any], Any], cases: Sequence[Any], workers: int | None) -> Generator[Any]:
     """`job(case)` for each case, in order, and only as far as they are asked for.
 
     What a worker cannot receive, finish or send back is done again here. So neither the results nor the
@@ -30,8 +33,6 @@ def in_order(job: Callable[[Any], Any], cases: Sequence[Any], workers: int | Non
         done += 1
     if not (rest := cases[done:]):
         return
-    import cloudpickle
-
     answers = _answers(_by_value([job, *rest]), workers)
     try:
         for case in rest:
@@ -41,10 +42,8 @@ def in_order(job: Callable[[Any], Any], cases: Sequence[Any], workers: int | Non
             answers.close()
 
 
-def _answers(packed: list[bytes], workers: int | None) -> Generator[bytes, None, None]:
+def _answers(packed: list[bytes], workers: int | None) -> Generator[bytes]:
     """They end early if a worker dies, as it may when all take memory at once."""
-    import joblib
-
     (job, *cases), sizes = packed, asdict(limits)
     tasks = (joblib.delayed(_remotely)(job, case, sizes) for case in cases)
     with suppress(Exception):
@@ -67,8 +66,6 @@ def _configured() -> int | None:
 
 def _by_value(values: list[Any]) -> list[bytes]:
     """Each value, packed with the user's own code as it now is. By name, a worker might find another version."""
-    import cloudpickle
-
     registered = cloudpickle.list_registry_pickle_by_value()
     own = {module.__name__: module for module in _own_modules()}
     added = [module for name, module in own.items() if name not in registered]
@@ -109,8 +106,6 @@ def _packed(value: Any, packer: Any) -> bytes:
 
 
 def _remotely(job: bytes, case: bytes, sizes: dict[str, int]) -> bytes:
-    import cloudpickle
-
     for name, size in sizes.items():
         setattr(limits, name, size)
     with suppress(Exception):

@@ -42,7 +42,7 @@ def joined(found: Found) -> Any:
 def _inner(value: Any, where: Part) -> Any:
     try:
         return within(where, lambda: exact(value))
-    except (InputError, Split):  # infinite, or not rational
+    except InputError, Split:  # infinite, or not rational
         return value
 
 
@@ -108,7 +108,7 @@ def _agrees(a: Any, b: Any, where: Part) -> bool:
 
     try:
         return isinstance(a, fmpq | Ratio) and isinstance(b, fmpq | Ratio) and within(where, same)
-    except (Split, ZeroDivisionError):
+    except Split, ZeroDivisionError:
         return False
 
 

@@ -14,6 +14,7 @@ from flint import fmpq
 from chains.core.parameters.points import Point, between, compare
 from chains.core.rationals import rational
 from chains.errors import InputError
+lazy from chains.core.parameters.symbolic import symbol_of
 
 
 class Cell(NamedTuple):
@@ -30,7 +31,7 @@ class Cell(NamedTuple):
         below, above = compare(self.low, point), compare(point, self.high)
         return below == above and below <= 0
 
-    def cut(self, points: Iterable[Point]) -> list["Cell"]:
+    def cut(self, points: Iterable[Point]) -> list[Cell]:
         """The intervals between those of these distinct points that lie inside, and then the points."""
         inside = sorted(filter(self.holds, points), key=cmp_to_key(compare))
         return [Cell(*ends) for ends in pairwise([self.low, *inside, self.high])] + [Cell(x, x) for x in inside]
@@ -61,7 +62,7 @@ class Parameter:
     plain: Any = None  # the user's own sympy symbol, if it came with no range
 
     @classmethod
-    def read(cls, name: str, text: str) -> "Parameter":
+    def read(cls, name: str, text: str) -> Parameter:
         if not isinstance(name, str) or not name.isidentifier():
             raise InputError(f"the name of a parameter is a word such as 'p'; got {name!r}.")
         if not isinstance(text, str) or not (match := re.fullmatch(r"\s*([(\[])([^,]+),([^,]+)([)\]])\s*", text)):
@@ -78,8 +79,6 @@ class Parameter:
 
     @property
     def symbol(self) -> Any:
-        from chains.core.parameters.symbolic import symbol_of
-
         return symbol_of(self)
 
     def cells(self) -> list[Cell]:

@@ -5,17 +5,20 @@ from functools import cached_property
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz
+lazy import sympy
+lazy from sympy.polys.constructor import construct_domain
+lazy from sympy.polys.polyerrors import BasePolynomialError
 
 from chains.core.numbers import Number, exact, public
 from chains.errors import InputError
+lazy from chains.core.parameters.constants import real, root_of
+lazy from chains.core.parameters.symbolic import formula
 
 
 class Field:
     """The rationals, extended by the real number `generator`, which has the minimal polynomial `modulus`."""
 
     def __init__(self, modulus: fmpq_poly, generator: Any) -> None:
-        from chains.core.parameters.constants import root_of
-
         self.modulus, self.generator, whole = modulus, generator, modulus.numer()
         self.root = root_of(generator, tuple(int(c // whole.content()) for c in whole.coeffs()))
 
@@ -49,7 +52,7 @@ class Algebraic:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> "Algebraic":
+    def __neg__(self) -> Algebraic:
         return Algebraic(self.field, -self.poly)
 
     def __sub__(self, other: Number) -> Number:
@@ -96,7 +99,7 @@ class Algebraic:
     def __ge__(self, other: Number) -> bool:
         return self._sign(other) >= 0
 
-    def __abs__(self) -> "Algebraic":
+    def __abs__(self) -> Algebraic:
         return self if self.positive() else -self
 
     def __eq__(self, other: object) -> bool:
@@ -107,10 +110,6 @@ class Algebraic:
 
     def expression(self) -> Any:
         """As a sympy constant: with one square root, if that is enough."""
-        import sympy
-
-        from chains.core.parameters.symbolic import formula
-
         top = self.poly.degree()
         middle = _poly(self * self)[top] / self.poly[top] / 2
         if type(square := (self - middle) ** 2) is fmpq:
@@ -149,15 +148,13 @@ def in_one_field(constants: Sequence[Any]) -> list[Number]:
     >>> 4 * a - b, a < b, (1 / a).expression()
     (1, True, -1 + sqrt(5))
     """
-    from sympy.polys.constructor import construct_domain
-    from sympy.polys.polyerrors import BasePolynomialError
 
     def poly(element: Any) -> fmpq_poly:
         return fmpq_poly([fmpq(int(c.numerator), int(c.denominator)) for c in element.to_list()[::-1]])
 
     try:
         domain, elements = construct_domain(list(constants), extension=True)
-    except (BasePolynomialError, NotImplementedError):
+    except BasePolynomialError, NotImplementedError:
         domain = None
     if not (domain and domain.is_AlgebraicField and domain.ext.root.evalf(30).is_real):
         raise InputError(f"expected real algebraic numbers, such as sqrt(2) or sin(pi/7); got {constants[0]}.")
@@ -170,8 +167,6 @@ def in_one_field(constants: Sequence[Any]) -> list[Number]:
 def inner(values: Sequence[Any]) -> list[Number]:
     """`exact` for each of these, which may also be algebraic."""
     if constants := list(filter(irrational, values)):
-        from chains.core.parameters.constants import real
-
         constants = list(map(real, constants))
     if wrong := [value for value in constants if not value.is_algebraic]:
         raise InputError(f"{wrong[0]} is not known to be algebraic. Use a fraction near it.")

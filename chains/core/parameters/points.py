@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, count
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz_poly
 
 from chains.work import limits
 
-Point: TypeAlias = Any  # fmpq, Root, or an infinite float
+type Point = Any  # fmpq, Root, or an infinite float
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import comb, lcm, prod
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -12,8 +12,8 @@ from chains.core.parameters.cells import Parameter
 from chains.core.parameters.points import Point, compare, real_roots
 from chains.work import limits
 
-Polynomial: TypeAlias = Any  # FLINT's, in `ring(k)`
-Quotient: TypeAlias = tuple[Polynomial, Polynomial]  # coprime
+type Polynomial = Any  # FLINT's, in `ring(k)`
+type Quotient = tuple[Polynomial, Polynomial]  # coprime
 
 
 @lru_cache
@@ -29,7 +29,7 @@ class Factor:
     terms: tuple[tuple[tuple[int, ...], int], ...]
 
     @classmethod
-    def of(cls, polynomial: Polynomial, parameters: tuple[Any, ...]) -> "Factor":
+    def of(cls, polynomial: Polynomial, parameters: tuple[Any, ...]) -> Factor:
         used = [k for k, degree in enumerate(polynomial.degrees()) if degree > 0]
         monic = polynomial / polynomial.leading_coefficient()
         scale = lcm(*(int(c.q) for c in monic.coeffs()))

@@ -28,11 +28,13 @@ from chains.core.parameters.region import Part, Split
 from chains.core.parts import Pole, everywhere, memo, needs_value, part, running
 from chains.core.rationals import inexact, rational
 from chains.errors import InputError
+lazy from chains.core.parameters.constants import shown
+lazy from chains.core.parameters.symbolic import factored, parameter_of
 
 _CONSTANTS = (fmpq, int, fmpz, Real, Decimal)
 
 
-def parameter(name: str, interval: str = "(0, 1)") -> "Ratio":
+def parameter(name: str, interval: str = "(0, 1)") -> Ratio:
     """A number with a range, such as "(0, 1/2]" or "(0, inf)". It goes wherever a probability does.
 
     >>> p = parameter("p", "(0, 1/2]")
@@ -48,13 +50,11 @@ def parameters_of(value: Any) -> tuple[Parameter, ...]:
         return tuple(p for p, *powers in zip(value.parameters, value.num.degrees(), value.den.degrees()) if any(powers))
     if not hasattr(value, "free_symbols"):
         return ()
-    from chains.core.parameters.symbolic import parameter_of
-
     return by_name(map(parameter_of, value.free_symbols))
 
 
-def _comparison(holds: Callable[[int, int], bool]) -> Callable[["Ratio", Any], Any]:
-    def method(self: "Ratio", other: Any) -> Any:
+def _comparison(holds: Callable[[int, int], bool]) -> Callable[[Ratio, Any], Any]:
+    def method(self: Ratio, other: Any) -> Any:
         if not isinstance(other, (Ratio, *_CONSTANTS)) and not hasattr(other, "free_symbols"):
             return NotImplemented
         if isinstance(other, float) and math.isinf(other):
@@ -69,10 +69,10 @@ def _comparison(holds: Callable[[int, int], bool]) -> Callable[["Ratio", Any], A
     return method
 
 
-def _arithmetic(combine: Callable[..., Quotient]) -> Callable[["Ratio", Any], Any]:
+def _arithmetic(combine: Callable[..., Quotient]) -> Callable[[Ratio, Any], Any]:
     """An operator, from the numerator and denominator that it makes of a/b and c/d."""
 
-    def method(self: "Ratio", other: Any) -> Any:
+    def method(self: Ratio, other: Any) -> Any:
         if type(other) is Ratio:
             given, rounded = self.given and other.given, self.rounded or other.rounded
             key: tuple[Any, ...] = combine, id(self), id(other)
@@ -109,11 +109,11 @@ class Ratio:
 
     @staticmethod
     @lru_cache
-    def of(parameter: Parameter) -> "Ratio":
+    def of(parameter: Parameter) -> Ratio:
         return Ratio((parameter,), ring(1).gen(0), ring(1).constant(1))
 
     @cached_property
-    def _inner(self) -> "Ratio":
+    def _inner(self) -> Ratio:
         return Ratio(self.parameters, self.num, self.den)
 
     def local(self) -> Number:
@@ -172,14 +172,14 @@ class Ratio:
     def __neg__(self) -> Any:
         return self * -1
 
-    def __pos__(self) -> "Ratio":
+    def __pos__(self) -> Ratio:
         return self
 
     def __pow__(self, power: Any) -> Any:
         if not hasattr(power, "__index__"):
             return self._sympy_() ** power
-        num, den = (self.num, self.den) if power >= 0 else (self.den, self.num)
-        return _number(self.parameters, *(raised(f, abs(int(power))) for f in (num, den)), self.given, self.rounded)
+        num, den = (raised(f, abs(int(power))) for f in ((self.num, self.den) if power >= 0 else (self.den, self.num)))
+        return _number(self.parameters, num, den, self.given, self.rounded)
 
     def __rpow__(self, base: Any) -> Any:
         return base ** self._sympy_()
@@ -213,13 +213,9 @@ class Ratio:
 
     @cached_property
     def _formula(self) -> Any:
-        from chains.core.parameters.symbolic import factored
-
         return factored(self)
 
     def __repr__(self) -> str:
-        from chains.core.parameters.constants import shown
-
         return shown(self._formula)
 
 

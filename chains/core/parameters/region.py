@@ -15,6 +15,7 @@ from chains.core.parameters.polynomials import Factor
 from chains.core.parameters.positivity import Box, Condition, certified_sign
 from chains.core.parameters.systems import Unsolved, solution
 from chains.errors import InputError
+lazy from chains.core.parameters.cases import described
 
 Cells = tuple[tuple[Parameter, Cell], ...]
 Assumed = tuple[tuple[Factor, int], ...]
@@ -45,15 +46,13 @@ class Part:
         return hash((self.cells, self.assumed, self.fixed))
 
     def __str__(self) -> str:
-        from chains.core.parameters.cases import described
-
         return described(self)
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(parameter for parameter, _ in self.cells)
 
-    def refined(self, subject: Parameter | Factor, case: Any) -> "Part":
+    def refined(self, subject: Parameter | Factor, case: Any) -> Part:
         if isinstance(subject, Factor):
             smaller = replace(self, assumed=(*self.assumed, (subject, case)))
         else:
@@ -62,7 +61,7 @@ class Part:
         smaller._signs.update(self._signs)
         return smaller
 
-    def at(self, point: Mapping[Parameter, fmpq]) -> "Part":
+    def at(self, point: Mapping[Parameter, fmpq]) -> Part:
         return Part(tuple((parameter, Cell(value, value)) for parameter, value in point.items()), (), self.fixed)
 
     def value(self, parameter: Parameter) -> fmpq | None:

@@ -28,7 +28,7 @@ class ParameterSymbol(sympy.Symbol):
 
     __slots__ = ("parameter",)
 
-    def __new__(cls, parameter: Parameter) -> "ParameterSymbol":
+    def __new__(cls, parameter: Parameter) -> ParameterSymbol:
         symbol = sympy.Symbol.__xnew__(cls, parameter.name, real=True)
         symbol.parameter = parameter
         return symbol

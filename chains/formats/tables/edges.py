@@ -13,7 +13,7 @@ from chains.formats.names import labels_in, state_of
 from chains.formats.source import naming, quoted
 from chains.formats.tables.grid import HEAD, WHOLE, Grid
 from chains.formats.tables.headings import ENDS, TOTAL, VALUES, plain
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 
 def by_header(grid: Grid, ends: int) -> tuple[int, list[int]] | None:

@@ -14,7 +14,7 @@ from chains.errors import InputError
 from chains.formats.decimals import DATE
 from chains.formats.listing import coder
 from chains.formats.source import lines_of
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 from chains.work import limits
 
 _DECIMAL = r"[-+\N{MINUS SIGN}]?(?:\d++(?:[.,']\d++)*+\.?|\.\d++)(?:e[-+]?\d++)?"

@@ -11,7 +11,7 @@ from chains.formats.source import quoted
 from chains.formats.tables.captions import bring_labels_first, names_in_comment, reads_as_title, take_caption
 from chains.formats.tables.grid import HEAD, WHOLE, YEAR, Grid
 from chains.formats.tables.headings import SOURCE, TITLE, TOTAL, counting, plain
-from chains.linalg.matrix import Array
+from chains.linalg.arrays import Array
 
 
 class Layout:
@@ -97,7 +97,7 @@ class Layout:
             labelled = not self.numbers[rows[-1], cells[rows[-1]].astype(bool).argmax()]
             size = np.ptp(np.flatnonzero(cells[rows[-2:]].any(axis=0))) + 1 - labelled
             for narrow in (filled < filled[-1])[:-1]:
-                if len(rows) <= size - (narrow and not labelled) or not self._is_title(rows[0], narrow, labelled):
+                if len(rows) <= size - (narrow and not labelled) or not self._is_title(int(rows[0]), narrow, labelled):
                     break
                 rows = rows[1:]
             return rows
@@ -180,7 +180,7 @@ class Layout:
             try:
                 p, q, _ = written([text or "0" for text in self.grid.read(line)], str)
                 *parts, total = (p / q).tolist()
-            except (ValueError, OverflowError):
+            except ValueError, OverflowError:
                 return False
             if total in (0, 1 / 2) or abs(sum(parts) - total) > total * (0.02 if named else 1e-9):
                 return False  # a last entry of 1/2 is the sum of the others in any law

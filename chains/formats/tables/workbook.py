@@ -6,6 +6,8 @@ from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
 
+lazy from openpyxl import load_workbook
+
 from chains.errors import InputError, TooLarge
 from chains.formats.source import quoted
 from chains.formats.tables.grid import NUMBER, Grid
@@ -27,7 +29,7 @@ def sheet_of(data: bytes, wanted: str | None, notes: list[str]) -> Grid:
                 raise InputError(_NPZ)
             limits.allow("file_bytes", sum(part.file_size for part in parts), "bytes unpacked")
             grids = _grids(data)
-    except (InputError, TooLarge):
+    except InputError, TooLarge:
         raise
     except Exception:  # openpyxl passes on whatever its parsers raise
         raise InputError("this zip archive is damaged, or is no .xlsx workbook. Save it as .xlsx or CSV.") from None
@@ -53,8 +55,6 @@ def sheet_of(data: bytes, wanted: str | None, notes: list[str]) -> Grid:
 
 
 def _grids(data: bytes) -> dict[str, Grid]:
-    from openpyxl import load_workbook
-
     typed, saved = (load_workbook(BytesIO(data), read_only=True, data_only=only) for only in (False, True))
     grids = {sheet.title: Grid(_rows(typed[sheet.title], sheet)) for sheet in saved.worksheets}
     return grids or {"": Grid([])}
