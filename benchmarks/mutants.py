@@ -112,6 +112,7 @@ class Trial:
 
 def _baseline(paths: list[str], tests: list[str]) -> tuple[dict[str, float], dict[str, dict[int, list[str]]]]:
     tracer, seconds = coverage.Coverage(data_file=None, include=paths), {}
+    tracer.set_option("run:core", "ctrace")  # the default notes a line only for the first test that runs it
 
     class Record:
         def pytest_runtest_setup(self, item: pytest.Item) -> None:
