@@ -1,6 +1,5 @@
 """Samplers that misbehave are refused, or make no difference; and the seed alone fixes a result."""
 
-import os
 import random
 import subprocess
 import sys
@@ -15,7 +14,6 @@ import chains
 import verify
 from benchmarks.planted import CASES, apart, coupled_metropolis, metropolis, reflected, walk
 from chains.work import listener
-from verify.sampled.forks import Forks
 
 PAIR = apart(1, 2)
 CHECKS = {
@@ -129,49 +127,6 @@ def test_nor_do_those_of_a_flow_whose_density_keeps_a_scratch_array():
     flow = chains.reflection(chains.metropolis(log_density=lambda x: np.multiply(x, -x / 2, out=scratch[: len(x)])))
     run = partial(verify.sampled_meeting_times, flow, init=0, samples=300_000, seed=1)
     assert np.array_equal(run(workers=1).times, run(workers=2).times)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-@pytest.mark.parametrize("in_a_fork", ["works", "raises", "dies", "hangs", "differs"])
-def test_forks_change_no_result_reach_no_open_file_and_are_ended(in_a_fork, monkeypatch, tmp_path):
-    monkeypatch.setattr("verify.sampled.replicates._WORTH_FORKS", 0)
-    monkeypatch.setattr("verify.sampled.replicates._WORTH_WORKERS", 1e9)
-    monkeypatch.setattr("os.sched_getaffinity", lambda pid: {0, 1, 2})
-    forked, fork = [], os.fork
-    monkeypatch.setattr("os.fork", lambda: forked.append(fork()) or forked[-1])
-    parent, faults = os.getpid(), {"raises": sys.exit, "dies": partial(os._exit, 1), "hangs": threading.Event().wait}
-
-    def coupled(x, y, rng):
-        log.write(b"." if os.getpid() == parent else b"!")
-        if os.getpid() != parent:
-            faults.get(in_a_fork, int)()
-        return reflected(x, y, rng, "scale" if os.getpid() != parent and in_a_fork == "differs" else None)
-
-    with (tmp_path / "log").open("wb", buffering=0) as log:
-        run = partial(verify.sampled_overlap, coupled, None, [PAIR], 150_000, seed=1, vectorized=True, overlap=0.5)
-        assert run(workers=1).found == run().found
-    assert len(forked) == 2 and b"!" not in (tmp_path / "log").read_bytes()
-    assert not any(os.path.exists(f"/proc/{pid}") for pid in forked)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-def test_each_fork_does_its_share(monkeypatch):
-    monkeypatch.setattr("os.sched_getaffinity", lambda pid: {0, 1, 2})
-    monkeypatch.setattr("verify.sampled.forks.perf_counter", count(60, 60).__next__)  # so that none is late
-    with Forks(lambda i: (i, os.getpid())) as forks:
-        forks.share(range(1, 7), int)
-        jobs, pids = zip(*map(forks.result, range(7)))
-    assert jobs == tuple(range(7)) and pids[:2] == (os.getpid(),) * 2 and pids[1:4] == pids[4:] and len(set(pids)) == 3
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-def test_a_fork_that_hangs_ends_itself(monkeypatch):
-    monkeypatch.setattr("os.sched_getaffinity", lambda pid: {0, 1})
-    monkeypatch.setattr("verify.sampled.forks._LIFE", 1)
-    monkeypatch.setattr("verify.sampled.forks.perf_counter", count(1, 10**6).__next__)  # the parent would wait for days
-    with Forks(lambda i: os.getpid()) as forks:
-        forks.share(range(2), threading.Event().wait)
-        assert forks.result(1) == os.getpid()
 
 
 @every_check

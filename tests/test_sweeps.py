@@ -161,3 +161,11 @@ def test_every_case_up_to_the_limit_is_checked_and_more_are_refused(monkeypatch)
     assert verify.sweep(lambda k: verify.at_most(k, 3), range(5)).witness.case == 4
     with pytest.raises(chains.TooLarge, match="cases"):
         verify.sweep(where(), itertools.count())
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_sweep_that_stops_while_a_case_is_on_its_way_prints_no_traceback(monkeypatch):
+    manager = importlib.import_module("joblib.externals.loky.process_executor")._ExecutorManagerThread
+    receive = manager.process_result_item
+    monkeypatch.setattr(manager, "process_result_item", lambda *args: receive(*args) or time.sleep(0.2))
+    assert verify.sweep(lambda k: verify.at_most(k, -1), range(40), workers=2).witness.case == 0

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Timer
+from threading import Event, Thread
 from typing import Any
 
 lazy from rich.console import Console
@@ -17,24 +17,23 @@ from chains.work import listener
 PATIENCE = 0.7  # seconds before the bar appears
 
 
-class Bar:
+class Bar(Thread):
     def __init__(self) -> None:
+        super().__init__(daemon=True)
         self._latest: tuple[str, float, float | None] = ("Working", 0, None)
-        self._live: Any = None
+        self.finished = Event()
 
     def hear(self, task: str, done: float, total: float | None) -> None:
         self._latest = task, done, total
 
-    def show(self) -> None:
-        console = Console(stderr=True)
-        self._live = Live(
-            console=console, get_renderable=self._line, transient=True, redirect_stdout=sys.stdout.isatty()
-        )
-        self._live.start(refresh=True)
-
-    def hide(self) -> None:
-        if self._live:
-            self._live.stop()
+    def run(self) -> None:
+        if self.finished.wait(PATIENCE):
+            return
+        settings = {"transient": True, "auto_refresh": False, "redirect_stdout": sys.stdout.isatty()}
+        with Live(console=Console(stderr=True), get_renderable=self._line, **settings) as live:  # type: ignore[arg-type]
+            live.refresh()
+            while not self.finished.wait(0.25):
+                live.refresh()
 
     def _line(self) -> Any:
         task, done, total = self._latest
@@ -49,15 +48,14 @@ def progress_bar() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    import rich.style  # noqa: F401  (it draws from `random`; on the timer's thread, a user's step would be blamed)
+    import rich.style  # noqa: F401  (it draws from `random`; on the bar's thread, a user's step would be blamed)
 
     bar = Bar()
-    timer, token = Timer(PATIENCE, bar.show), listener.set(bar.hear)
+    bar.start()
+    token = listener.set(bar.hear)
     try:
-        timer.start()
         yield
     finally:
-        timer.cancel()
-        timer.join()
-        bar.hide()
+        bar.finished.set()
+        bar.join()
         listener.reset(token)

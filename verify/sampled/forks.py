@@ -1,12 +1,14 @@
 """Sharing a short job with forks of this process. They start in milliseconds, where joblib's workers take a second.
 
 A fork has its own copy of every scratch array, but not every library survives one. So nothing relies on a fork: if it
-fails, is late, or cannot repeat a known result, this process does the work.
+fails, warns, is late, or cannot repeat a known result, this process does the work.
 """
 
+import gc
 import os
 import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
@@ -14,12 +16,14 @@ from multiprocessing.connection import Connection, Pipe
 from time import perf_counter
 from typing import Any
 
+from verify.report.progress import Bar
+
 _MOST = 4  # processes, counting this one
 _LIFE = 60  # seconds for one job, so that a fork that hangs ends even if its parent was killed
 
 
 class Forks(ExitStack):
-    """Gives `work(i)` for each i in turn, wherever it was computed. Leaving the context ends the forks."""
+    """Gives `work(i)` for each i in turn, if a fork has computed it. Leaving the context ends the forks."""
 
     def __init__(self, work: Callable[[int], Any]) -> None:
         super().__init__()
@@ -28,14 +32,19 @@ class Forks(ExitStack):
 
     def share(self, jobs: range, check: Callable[[], None]) -> None:
         """Deal out these jobs, unless some have been. Each fork first calls `check`, which raises if it is unfit."""
-        if self._began or sys.platform != "linux":
-            return
+        if self._began or sys.platform != "linux" or sum(not isinstance(t, Bar) for t in threading.enumerate()) > 1:
+            return  # a fork stops OpenBLAS's threads, and any other thread that is waiting for them hangs
         self._began, ways = perf_counter(), min(_MOST, len(os.sched_getaffinity(0)), len(jobs))
-        with suppress(OSError, ValueError), warnings.catch_warnings(action="ignore"):  # that a fork may hang
-            print(end="", flush=True)  # or a fork might write what is buffered again
+        # The forks stay deaf to Ctrl-C and the like, or they would run the user's handlers too.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals() - {signal.SIGALRM})
+        with suppress(OSError), ExitStack() as then:
+            then.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
             for i in range(1, ways):
                 ours, theirs = map(self.enter_context, Pipe(duplex=False))
-                if not (pid := os.fork()):
+                with warnings.catch_warnings(action="ignore"):  # that a fork may hang
+                    pid = os.fork()
+                if not pid:
+                    ours.close()
                     self._serve(jobs[i::ways], check, theirs)
                 self.callback(_end, pid)
                 theirs.close()
@@ -43,9 +52,8 @@ class Forks(ExitStack):
 
     def _serve(self, jobs: Iterable[int], check: Callable[[], None], pipe: Connection) -> None:
         try:
-            nothing = os.open(os.devnull, os.O_RDWR)
-            for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - {1, 2, pipe.fileno()}:
-                os.dup2(nothing, descriptor)  # the sampler may be talking to another program: do not interrupt
+            gc.freeze()  # or the garbage of the parent, such as a file with a full buffer, would be finished twice
+            warnings.showwarning = lambda *_, **__: os._exit(0)
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(_LIFE)
             check()
@@ -63,7 +71,7 @@ class Forks(ExitStack):
                         return pipe.recv()
                 self.close()
                 break
-        return self._work(i)
+        return None
 
 
 def _end(pid: int) -> None:

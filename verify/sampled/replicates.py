@@ -1,18 +1,18 @@
 """Running replicates in chunks. Each chunk has its own generator, so the seed alone fixes the result."""
 
 import secrets
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import nullcontext, suppress
-from itertools import chain
+from collections import abc
+from collections.abc import Callable
+from contextlib import ExitStack, closing, nullcontext
+from functools import cache, partial
+from itertools import islice, takewhile
 from numbers import Real
-from pickle import PicklingError
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from numpy.random import SFC64, Generator, SeedSequence
-lazy from joblib import Parallel, delayed
+lazy import cloudpickle
 
 from chains.core.numbers import exact, whole
 from chains.draws.guards import global_generators
@@ -20,10 +20,11 @@ from chains.errors import InputError, StepError
 from chains.work import listener, progress
 from verify.report.progress import progress_bar
 from verify.sampled.batches import text
+from verify.sampled.effects import harmless, unchanging
 from verify.sampled.forks import Forks
+from verify.scripts.workers import configured, elsewhere
 
 Task = Callable[[int, Generator], Any]  # task(n, rng): a tally of n replicates, as an array or a Counter
-Job = tuple[Task, int, SeedSequence]
 _WORTH_FORKS, _WORTH_WORKERS = 0.03, 2.0  # seconds of work that repay starting them
 
 
@@ -63,54 +64,51 @@ class Replicates:
     def total(self, task: Task, chunk: int, title: str, first_task: Task | None = None) -> Any:
         """The sum of the tallies of all the samples. The first chunk is small, and may have a task of its own.
 
-        A long job is shared among processes. Threads would race on any scratch array that a user's function keeps.
+        Other processes may help; threads would race on any scratch array that a user's function keeps. What they
+        cannot do is done here, so a sampler's fault is raised here too.
         """
-        n, key = self.samples, self.stream().spawn_key
+        n, seed, key = self.samples, self.seed, self.stream().spawn_key
         if not self._batched:
             chunk = min(chunk, 2048, max(32, n // 16))
         first = min(n, chunk, 2048, max(64, n // 64))
         count = -((first - n) // chunk)
-        head = first_task or task, first, SeedSequence(self.seed, spawn_key=(*key, 0))
+        head = first_task or task, first, SeedSequence(seed, spawn_key=(*key, 0))
 
-        def job(i: int) -> Job:
-            return task, (n - first + i) // count, SeedSequence(self.seed, spawn_key=(*key, i + 1))
+        def work(i: int) -> Any:
+            return seeded(task, (n - first + i) // count, SeedSequence(seed, spawn_key=(*key, i + 1)))
 
         def again() -> None:
             repeats(known, seeded(*head))
 
-        with nullcontext() if listener.get() else progress_bar(), Forks(lambda i: seeded(*job(i))) as forks:
-            began, done, alone = perf_counter(), first, self.workers == 1
+        def away(i: int) -> Any:
+            """Chunk i, in another process. Chunk -1 tries that process on the first chunk."""
+            job = again if i < 0 else partial(work, i)
+            return job() if asked else unchanging((head[0], task), job)
+
+        asked, movable = bool(self.workers or configured()), cache(partial(harmless, (head[0], task)))
+        with nullcontext() if listener.get() else progress_bar(), Forks(away) as forks, ExitStack() as stack:
+            began, done, sent, answers = perf_counter(), first, (self.workers or configured()) == 1, iter(())
             total = known = seeded(*head)
             for i in range(count):
                 spent = perf_counter() - began
                 # The seconds of work that are left. In a short trial, fixed costs inflate the estimate.
                 left = spent * (n / done - 1) / (1 if spent > 0.3 else 10)
-                if not alone and i < count - 1 and (self.workers or left > _WORTH_WORKERS):
+                if not sent and i < count - 1 and (self.workers or left > _WORTH_WORKERS) and (asked or movable()):
                     forks.close()
-                    with suppress(PicklingError, BrokenExecutor, StepError):  # a sampler's fault comes again below
-                        return self._in_parallel(total, done, chain([head], map(job, range(i, count))), known, title)
-                    alone = True
-                elif not self.workers and left > _WORTH_FORKS:
-                    forks.share(range(i, count), again)
-                total = total + forks.result(i)
-                progress(title, done := done + job(i)[1], n)
+                    sent, answers = True, stack.enter_context(closing(_from_workers(away, i, count, self.workers)))
+                elif not sent and not asked and left > _WORTH_FORKS and movable():
+                    forks.share(range(i, count), partial(away, -1))
+                tally = next(answers, None) if sent else forks.result(i)
+                total = total + (work(i) if tally is None else tally)
+                progress(title, done := done + (n - first + i) // count, n)
             again()
         return total
 
-    def _in_parallel(self, total: Any, done: int, jobs: Iterator[Job], known: Any, title: str) -> Any:
-        """The first job has the tally `known`. It is run again to see that a worker gives what this process does."""
-        pool = Parallel(self.workers or -1, return_as="generator", max_nbytes=None)
-        results = pool(delayed(_counted)(*job) for job in jobs)
-        _, again = next(results)
-        for size, tally in results:
-            total = total + tally
-            progress(title, done := done + size, self.samples)
-        repeats(known, again)
-        return total
 
-
-def _counted(task: Task, n: int, seed: SeedSequence) -> tuple[int, Any]:
-    return n, seeded(task, n, seed)
+def _from_workers(away: Callable[[int], Any], start: int, stop: int, workers: int | None) -> abc.Generator[Any]:
+    """The tallies of these chunks, up to the first that a worker cannot give."""
+    with closing(elsewhere(away, [-1, *range(start, stop)], workers)) as answers:
+        yield from map(cloudpickle.loads, islice(takewhile(bool, answers), 1, None))
 
 
 def chunk_size(numbers: float) -> int:

@@ -2,11 +2,13 @@
 
 import io
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict
 from functools import cache, lru_cache
+from itertools import islice
 from time import monotonic
 from types import ModuleType
 from typing import Any
@@ -33,30 +35,50 @@ def in_order(job: Callable[[Any], Any], cases: Sequence[Any], workers: int | Non
         done += 1
     if not (rest := cases[done:]):
         return
-    answers = _answers(_by_value([job, *rest]), workers)
-    try:
+    with closing(elsewhere(job, rest, workers)) as answers:
         for case in rest:
             yield cloudpickle.loads(answer) if (answer := next(answers, b"")) else job(case)
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that are no longer needed
-            answers.close()
 
 
-def _answers(packed: list[bytes], workers: int | None) -> Generator[bytes]:
-    """They end early if a worker dies, as it may when all take memory at once."""
-    (job, *cases), sizes = packed, asdict(limits)
-    tasks = (joblib.delayed(_remotely)(job, case, sizes) for case in cases)
+def elsewhere(job: Callable[[Any], Any], cases: Sequence[Any], workers: int | None) -> Generator[bytes]:
+    """Each `job(case)` from a worker, pickled; empty if it failed there.
+
+    They end early if a worker dies, as it may when all take memory at once.
+    """
+    (packed, *each), sizes = _by_value([job, *cases]), asdict(limits)
+    if not packed:
+        return
+    tasks = (joblib.delayed(_remotely)(packed, case, sizes) for case in each)
     with suppress(Exception):
-        yield from joblib.Parallel(workers or _configured() or -1, return_as="generator")(tasks)
+        answers = joblib.Parallel(workers or configured() or -1, return_as="generator")(tasks)
+        try:
+            yield from islice(answers, None)  # which leaves the closing to us
+        finally:
+            _cancel(answers)
+
+
+def _cancel(answers: Generator[bytes]) -> None:
+    """joblib warns of the tasks that are no longer needed, and its thread may trip over one that was on its way."""
+
+    def report(fault: Any) -> None:
+        if fault.exc_type is not KeyError or not type(fault.thread).__module__.startswith("joblib"):
+            usual(fault)
+
+    usual, threading.excepthook = threading.excepthook, report
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            answers.close()
+    finally:
+        threading.excepthook = usual
 
 
 def _worth_sharing(workers: int | None, spent: float, done: int, left: int) -> bool:
     if workers:
         return workers > 1
-    return _configured() is not None or (left > 1 and spent > _PATIENCE / 2 and spent * left > _PATIENCE * done / 2)
+    return configured() is not None or (left > 1 and spent > _PATIENCE / 2 and spent * left > _PATIENCE * done / 2)
 
 
-def _configured() -> int | None:
+def configured() -> int | None:
     """The number of jobs, if the user has chosen a backend or a number with `joblib.parallel_config`."""
     if not (parallel := sys.modules.get("joblib.parallel")):
         return None
