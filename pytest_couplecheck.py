@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections import Counter
+from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
@@ -49,7 +50,11 @@ class Script(pytest.Module):
         if str(self.path.parent) not in sys.path:  # for the plain tests in it
             sys.path.append(str(self.path.parent))
         with neighbours_first(self.path):
-            return load(self.path) if self.path.stem in _PACKAGES else super()._getobj()
+            module = load(self.path) if self.path.stem in _PACKAGES else super()._getobj()
+            for name in dir(module):  # pytest will resolve each lazy import, and by then to another script's neighbour
+                with suppress(Exception):
+                    getattr(module, name)
+        return module
 
 
 def pytest_configure(config: pytest.Config) -> None:

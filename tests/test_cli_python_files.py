@@ -1,5 +1,6 @@
 """The natural ways to write a chain or a coupling in a Python file."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,16 @@ def test_a_coupling_of_a_power_of_the_chain_is_accepted():
     Path("twice.py").write_text("import chains\nC = chains.doeblin(chains.cycle(3).power(2))\n")
     (found,) = answers("cycle d=3 -c twice.py")["couplings"]
     assert (found["marginals"], found["unit"]) == ("proved", 2)
+
+
+@pytest.mark.parametrize(("head", "inside"), [("import moves", ""), ("lazy import moves", ""), ("", "import moves")])
+def test_a_file_is_never_checked_with_the_neighbour_of_another(head, inside, monkeypatch):
+    monkeypatch.setattr("sys.path", list(sys.path))
+    for folder, moves in (("right", [-1, 0, 1]), ("wrong", [-1, 1])):
+        Path(folder).mkdir()
+        Path(folder, "moves.py").write_text(f"ALL = {moves}")
+        step = f"def step(x, y, r):\n    {inside}\n    return tuple((z + r.choice(moves.ALL)) % 5 for z in (x, y))"
+        Path(folder, "mine.py").write_text(f"{head}\n{step}")
+    result = couplecheck(f"check {CYCLE} -c right/mine.py -c wrong/mine.py")
+    sys.modules.pop("moves", None)
+    assert result.status == 1 if head == "import moves" else (result.status, result.out) == (2, "")

@@ -176,6 +176,19 @@ assert "rich.live" in sys.modules and random.getstate() == before
     subprocess.run([sys.executable, "-c", job], check=True, capture_output=True)
 
 
+def test_a_module_that_seeds_a_global_generator_may_be_imported_by_the_sampler(tmp_path, monkeypatch):
+    (tmp_path / "seeding.py").write_text("import numpy\nnumpy.random.seed(1)")
+    monkeypatch.syspath_prepend(tmp_path)
+    np.random.seed(2)
+
+    def coupled(x, y, rng):
+        import seeding  # noqa: F401
+
+        return reflected(x, y, rng)
+
+    assert verify.sampled_marginals(coupled, walk, [PAIR], 3000, seed=1, vectorized=True)
+
+
 def test_progress_is_reported():
     heard = []
     token = listener.set(lambda task, done, total: heard.append((done, total)))

@@ -332,3 +332,37 @@ def test_lazy_imports_and_undefined_annotations_are_no_slip(tmp_path):
 def test_a_dropped_verdict_of_a_lazily_imported_check_is_seen(tmp_path):
     (script := tmp_path / "lazily.py").write_text(LAZILY.replace("    return aperiodic(helper(5))", DROPS))
     assert "the verdict of aperiodic" in run_scripts([script]).sections[0].error
+
+
+def test_under_pytest_each_script_keeps_the_neighbours_that_it_imports_lazily(tmp_path):
+    source = """
+import verify
+lazy import model
+@verify.claim("Its own.")
+def own(): return verify.equal(model.N, {})
+"""
+    for part in "12":
+        script(tmp_path / part / f"test_{part}.py", head=source.format(part))
+        (tmp_path / part / "model.py").write_text(f"N = {part}")
+    assert "2 passed" in run_pytest(tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("statement", "call"),
+    [
+        ("from verify import equal as same", "same"),
+        ("import verify as v", "v.equal"),
+        ("import verify.cli", "verify.equal"),
+    ],
+)
+def test_a_check_that_the_claim_imports_itself_may_not_be_dropped(statement, call, tmp_path):
+    source = f"""
+from verify import at_most, claim
+@claim("One is two.")
+def dropped():
+    {statement}
+    {call}(1, 2)
+    yield at_most(1, 2)
+"""
+    (section,) = run_scripts([script(tmp_path / "proof.py", head=source)]).sections
+    assert f"the verdict of {call} in line 6 is not used" in section.error

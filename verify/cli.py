@@ -20,13 +20,14 @@ lazy from verify.command.couplings import coupling_of
 lazy from verify.command.families import chain_of
 lazy from verify.command.findings import Questions
 lazy from verify.command.listing import catalogue
-lazy from verify.command.paths import keep_inputs
+lazy from verify.command.paths import keep_inputs, named
 lazy from verify.command.values import set_limits
 lazy from verify.report.document import Report
 lazy from verify.report.output import emit
 lazy from verify.report.progress import progress_bar
 lazy from verify.report.terminal import folded
 lazy from verify.report.text import line
+lazy from verify.scripts.neighbours import refuse_shared_neighbours
 lazy from verify.scripts.runner import run_scripts
 
 BAD_INPUT, UNDECIDED, INTERRUPTED = 2, 3, 130
@@ -112,10 +113,11 @@ def check(
         raise InputError("--steps needs --start, the state from which the steps are taken.")
     if questions.export and len(couplings) > 1:
         raise InputError("--export writes one product chain: give one --coupling.")
-    keep_inputs([chain, *settings, *couplings], [questions.export, tex, pdf])
+    keep_inputs(inputs := [chain, *settings, *couplings], [questions.export, tex, pdf])
     with _working(limit):
         subject = chain_of(chain, settings, normalize, transpose, sheet)
         report = examine(subject.chain, [coupling_of(subject, text, normalize) for text in couplings], questions)
+    refuse_shared_neighbours(path for path in named(inputs) if path.suffix == ".py")
     status = _show(report, json, tex, pdf)
     for reason in dict.fromkeys(section.error for section in report.sections if section.error):
         _complain(TooLarge(reason))

@@ -17,13 +17,15 @@ def is_python(text: str) -> bool:
     return parts(text)[0].endswith(".py")
 
 
-def keep_inputs(inputs: Iterable[str], outputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work, an output that would replace an input or another output, or has no folder.
-
-    An input may be part of a word, as in `proposal=q.csv` or `flow.py+catalytic:catalyst=q.csv`.
-    """
+def named(inputs: Iterable[str]) -> set[Path]:
+    """What these may name. A path may be part of a word: `proposal=q.csv`, `flow.py+catalytic:catalyst=q.csv`."""
     words = (word.strip() for text in inputs for word in (text, text.partition("=")[2], *re.split("[][+=,]", text)))
-    taken = {Path(parts(word)[0]).resolve() for word in words}
+    return {Path(parts(word)[0]).resolve() for word in words}
+
+
+def keep_inputs(inputs: Iterable[str], outputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, an output that would replace an input or another output, or has no folder."""
+    taken = named(inputs)
     for path in filter(None, outputs):
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder. Name a file.")

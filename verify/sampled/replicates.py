@@ -1,6 +1,7 @@
 """Running replicates in chunks. Each chunk has its own generator, so the seed alone fixes the result."""
 
 import secrets
+import sys
 from collections import abc
 from collections.abc import Callable
 from contextlib import ExitStack, closing, nullcontext
@@ -118,9 +119,11 @@ def chunk_size(numbers: float) -> int:
 
 def seeded(task: Task, n: int, seed: SeedSequence) -> Any:
     np.empty(30_000_000, np.int8)  # after freeing a large block, glibc reuses memory and spares us page faults
-    before = global_generators()
+    before, modules = global_generators(), len(sys.modules)
     tally = task(n, Generator(SFC64(SeedSequence(seed.entropy, spawn_key=seed.spawn_key))))  # the task may spawn
     if global_generators() != before:
+        if len(sys.modules) > modules:  # the draw may have been that of a module, as it was imported
+            return seeded(task, n, seed)
         raise StepError(
             "the sampler uses the global generator of `random` or `numpy.random`, which the seed does not fix. "
             "Draw from rng; give SciPy's rvs random_state=rng."

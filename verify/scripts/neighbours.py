@@ -2,13 +2,16 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
+from chains.errors import InputError
+
 _KEPT = {"chains", "verify", "conftest", "__main__", *sys.stdlib_module_names}
 _last: list[Path] = []  # the script for which any workers were started
+_aside: dict[Path, dict[str, ModuleType]] = {}  # for each script, its neighbours that gave way to another's
 
 
 @contextmanager
@@ -19,6 +22,7 @@ def neighbours_first(script: Path) -> Iterator[None]:
     ours = {name: _source(folder, name) for name in _modules(stems - _KEPT)}
     clashes = {_root(name) for name, source in ours.items() if source and not _is_from(name, source)}
     hidden = _unload(clashes)
+    sys.modules.update(_aside.pop(script, {}))
     # Workers import the toolkit afresh, and must not take a script named verify.py for it.
     entries = [str(Path(__file__).parents[2])] * bool(stems & {"chains", "verify"}) + [str(folder)]
     sys.path[:0] = entries
@@ -28,7 +32,7 @@ def neighbours_first(script: Path) -> Iterator[None]:
     finally:
         for entry in set(entries) & set(sys.path):
             sys.path.remove(entry)
-        _unload(clashes)
+        _aside[script] = _unload(clashes)
         sys.modules.update(hidden)
 
 
@@ -44,6 +48,18 @@ def beside(script: Path) -> Iterator[None]:
             folders = {script.resolve().parent, *(Path(entry) for entry in sys.path if entry not in path)}
             new = [name for name in set(sys.modules) - before if _root(name) not in before]
             _unload({_root(name) for name in new if any(_is_from(name, _source(f, name)) for f in folders)})
+
+
+def refuse_shared_neighbours(scripts: Iterable[Path]) -> None:
+    """Once these files have been loaded, an import no longer knows for which of their folders it is made."""
+    folders = sorted({script.parent for script in scripts})
+    for name in sys.modules.keys() - _KEPT if folders[1:] else ():
+        sources = [source for folder in folders if (source := _source(folder, name))]
+        if sources[1:] and any(_is_from(name, source) for source in sources):
+            raise InputError(
+                f"{name} is imported late, and could be {' or '.join(map(os.path.relpath, sources))}. "
+                "Import it at the top of the file, without `lazy`."
+            )
 
 
 def _modules(roots: set[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import ast
 import dis
 import inspect
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -37,9 +38,9 @@ def refuse_changes(check: Callable[[], Any], then: Variables) -> None:
 def refuse_dropped_verdicts(check: Callable[[], Any]) -> None:
     """A line that only calls a check has lost its `yield`."""
     for function in _with_helpers(check):
-        for name, line in _lone_calls(function):
-            head, *attributes = name.split(".")
-            called = looked_up(function.__globals__, head)
+        for name, line, source in _lone_calls(function):
+            head, *attributes = (source or name).split(".")
+            called = looked_up(sys.modules if source else function.__globals__, head)
             for attribute in attributes:
                 called = getattr(called, attribute, None) if isinstance(called, ModuleType) else None
             if isinstance(called, FunctionType) and signature_of(called).return_annotation in (Verdict, "Verdict"):
@@ -47,16 +48,30 @@ def refuse_dropped_verdicts(check: Callable[[], Any]) -> None:
 
 
 @lru_cache(1024)
-def _lone_calls(function: FunctionType) -> list[tuple[str, int]]:
-    """What each statement that is only a call calls, and its line."""
+def _lone_calls(function: FunctionType) -> list[tuple[str, int, str]]:
+    """What each statement that is only a call calls; its line; and its full name, if the function imports it."""
     try:
         lines, first = inspect.getsourcelines(function)
         block = ["if True:\n"] * lines[0][0].isspace()
-        nodes = ast.walk(ast.parse("".join(block + lines)))
+        nodes = list(ast.walk(ast.parse("".join(block + lines))))
     except OSError, SyntaxError:  # it has no source, or is a lambda in a longer statement
         return []
-    calls = (node.value for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call))
-    return [(ast.unparse(call.func), first + call.lineno - 1 - len(block)) for call in calls]
+    imported, calls = dict(pair for node in nodes for pair in _imported(node)), []
+    for node in nodes:
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            head, dot, rest = (name := ast.unparse(node.value.func)).partition(".")
+            source = imported[head] + dot + rest if head in imported else ""
+            calls.append((name, first + node.lineno - 1 - len(block), source))
+    return calls
+
+
+def _imported(node: ast.AST) -> list[tuple[str, str]]:
+    """The names that a statement imports, each with its full name."""
+    if isinstance(node, ast.ImportFrom):
+        return [(a.asname or a.name, f"{node.module}.{a.name}") for a in node.names]
+    if isinstance(node, ast.Import):
+        return [(a.asname, a.name) if a.asname else (root := a.name.partition(".")[0], root) for a in node.names]
+    return []
 
 
 def _with_helpers(check: Callable[[], Any]) -> list[FunctionType]:
