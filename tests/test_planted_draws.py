@@ -27,11 +27,11 @@ def test_arithmetic_on_one_uniform(draw, expected):
     assert law(draw) == expected
 
 
-@pytest.mark.parametrize("options", [{"small_set": [0, 1]}, {"mu": {0: 1}}])
+@pytest.mark.parametrize("options", [{"small_set": [0, 1]}, {"mu": {0: "2/3", 1: "1/3"}}])
 def test_a_gamma_coupler_that_favours_some_states_is_not_taken_for_symmetric(options):
-    flow = chains.gamma(chains.cycle(3, "1/4"), **options)
-    means = [verify.meeting_time(flow, pair).mean() for pair in [(0, 1), (0, 2), (1, 2)]]
-    assert len(set(means)) > 1 and verify.meeting_time(flow).mean() == max(means)
+    flow = chains.gamma(chains.cycle(4, "1/5").power(2), **options)
+    means = [verify.meeting_time(flow, pair).mean() for pair in flow.pairs()]
+    assert not flow.symmetric and verify.meeting_time(flow).mean() == max(means)
 
 
 def test_the_residual_is_the_chain_off_the_small_set_and_where_nothing_is_left():
