@@ -170,3 +170,19 @@ def test_an_order_that_relates_no_pair_proves_nothing():
     high, low = (Chain.from_matrix(S2, states) for states in ([2, 3], [0, 1]))
     with pytest.raises(chains.InputError, match="nothing to check"):
         verify.monotone(chains.maximal(high, low))
+
+
+@pytest.mark.parametrize("n", range(2, 8))
+def test_a_coupling_is_not_asked_about_the_pairs_that_refute_it(n):
+    def step(x, y, r):
+        assert x <= y
+        z = r.choice(range(n))
+        return z, n - 1 - z if (x, y) == (n - 2, n - 1) else z
+
+    def together(x, y, r):
+        assert x == y
+        return step(x - 1, y, r)
+
+    P = Chain.from_matrix([[F(1, n)] * n] * n)
+    assert verify.monotone(Coupling.from_step(P, step)).witness.pair == (n - 2, n - 1)
+    assert verify.sticky(Coupling.from_step(P, together)).witness.pair == (n - 1, n - 1)

@@ -86,7 +86,7 @@ def sticky(coupling: Coupling) -> Verdict:
     if coupling.first_memory:
         rows = coupling.explore(node for pair in coupling.pairs() for node in coupling.nodes(pair))
     else:
-        rows = coupling.explore([(x, x) for x in first.states if x in second.space])
+        rows = coupling.explore([(x, x) for x in first.states if x in second.space], lambda to: to[0] != to[1])
     for node, row in rows:
         if node[0] == node[1] and (apart := next((to for to in row if to[0] != to[1]), None)):
             chance = public(sum((p for to, p in row.items() if to[:2] == apart[:2]), ZERO))

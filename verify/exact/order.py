@@ -5,7 +5,7 @@ from numbers import Real
 from operator import le
 from typing import Any
 
-from chains.core.coupling import Coupling
+from chains.core.coupling import Coupling, Node
 from chains.core.law import Law, Weights, as_law
 from chains.core.numbers import ZERO, Number, public, show
 from chains.core.relations import Relation, a_relation, along
@@ -30,8 +30,12 @@ def monotone(coupling: Coupling, leq: Relation | None = None) -> Verdict:
     pairs = [(x, y) for x in first.states for y in above[x] if y in second.space]
     if not pairs:
         raise InputError("no state of the first chain is below one of the second, so there is nothing to check.")
-    for node, row in coupling.explore(node for pair in pairs for node in coupling.nodes(pair)):
-        if wrong := next((to[:2] for to in row if to[1] not in above[to[0]]), None):
+
+    def lost(node: Node) -> bool:
+        return node[1] not in above[node[0]]
+
+    for node, row in coupling.explore((node for pair in pairs for node in coupling.nodes(pair)), lost):
+        if wrong := next((to[:2] for to in row if lost(to)), None):
             chance = public(sum((p for to, p in row.items() if to[:2] == wrong), ZERO))
             reason = f"From {place_of(node)}, the order is lost, at {spell(wrong)}, with probability {show(chance)}."
             witness = {"pair": node[:2], "next": wrong, "probability": chance, **memory_of(node)}
