@@ -235,3 +235,24 @@ def test_singular_values_are_taken_in_the_norm_of_the_stationary_law():
     low = F(int(second * 10**6), 10**6)
     assert verify.decays(P, 5, low + F(1, 10**6), horizon=70).certificate.kind == "spectral"
     assert verify.decays(P, 5, low, horizon=70).status == "undecided"
+
+
+def test_a_certificate_that_is_out_of_reach_does_not_end_the_search():
+    P = Chain.from_step(lambda x, r: min(max(x + r.choice([-1, 1, 1]), 0), 39), range(40))
+    assert verify.decays(P, 10**6, "0.95").certificate.kind == "spectral"
+    chains.limits.operations = 10**8
+    assert verify.decays(P, 10**6, "0.95", horizon=100).covers.startswith("t = 0..100 only")
+    assert verify.decays(P, 1000, "0.93").witness.t > 64
+
+
+def test_singular_values_where_the_stationary_law_is_too_small_for_floats():
+    e = F(1, 10**400)
+    P = Chain.from_matrix([[1 - e, e, 0], ["1/2", "1/4", "1/4"], [0, "1/3", "2/3"]])
+    assert verify.decays(P, 10**201, "0.8144", horizon=40).certificate.kind == "spectral"
+
+
+def test_floats_spare_the_singular_values_only_where_they_plainly_fail():
+    P = Chain.from_matrix(parse("1/2 1/2 0; 1/8 5/8 1/4; 0 1/3 2/3"))
+    second = sorted(P.to_sympy().eigenvals())[1]
+    assert verify.decays(P, 5, second + sympy.Rational(1, 10**30), horizon=40).certificate.kind == "spectral"
+    assert verify.decays(P, 5, second - sympy.Rational(1, 10**30), horizon=40).status == "undecided"

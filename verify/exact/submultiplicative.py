@@ -3,6 +3,7 @@
 What is: d(t + m) <= d(t) dbar(m), where dbar(m) <= 2 d(m) is the largest distance between two rows of P^m.
 """
 
+from contextlib import suppress
 from functools import cached_property
 from math import lcm
 
@@ -12,6 +13,7 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 from chains.core.chain import Chain
 from chains.core.numbers import ONE, Number
 from chains.core.parameters.fields import is_constant
+from chains.errors import TooLarge
 from chains.families.reductions import Reduction
 from chains.linalg.arrays import Array, units
 from chains.linalg.exact_powers import exact_power
@@ -84,7 +86,10 @@ class DistanceCourse(MatrixCourse):
         if not (t >= 2 and self.operator.rational and is_constant(rate) and rate):
             return None
         found = self._without_slowest(t, rate, bound) if cheap else None
-        return found or (self._in_mean_square(t, rate, bound) if small and t >= 32 and worth_trying(t) else None)
+        if not found and small and t >= 32 and worth_trying(t):
+            with suppress(TooLarge):  # floats can still follow d(t), to a failure or to a block
+                return self._in_mean_square(t, rate, bound)
+        return found
 
     def _rows_within(self, t: int, bound: Number) -> bool:
         """Whether dbar(t) <= bound. It is at least d(t)."""
@@ -101,11 +106,11 @@ class DistanceCourse(MatrixCourse):
 
     def _in_mean_square(self, t: int, rate: Number, bound: Number) -> Certificate | None:
         """2 d(t) is at most the distance in L2(pi), which each step shrinks by the largest singular value of P - Pi."""
-        (num, common), (laws, den) = self._stationary, self.exact(t)
+        num, common = self._stationary
         bits = (lcm(*map(int, num)) * int(common) * self.operator.scale**2).bit_length()
-        if not num.all() or self.operator.size**4 * bits > _SINGULAR:
+        if not num.all() or self.operator.size**4 * bits > _SINGULAR or self._plainly_fails(t, rate, bound):
             return None
-        pi = num * (ONE / common)
+        pi, (laws, den) = num * (ONE / common), self.exact(t)
         if (laws * laws / pi[:, None]).sum(axis=0).max() / den**2 - 1 > 4 * bound * bound:
             return None
         # A polynomial with only real roots has none above a point if no Taylor coefficient there is negative.
@@ -119,6 +124,17 @@ class DistanceCourse(MatrixCourse):
             "each step shrinks that by the rate, since no singular value of P - Pi is above it."
         )
         return Certificate("spectral", reason, 1, t)
+
+    def _plainly_fails(self, t: int, rate: Number, bound: Number) -> bool:
+        """Whether floats put a singular value above the rate, or the distance above the bound. It only saves work."""
+        (num, common), image = self._stationary, self.operator.image
+        root = np.sqrt([[int(value) / int(common)] for value in num])
+        if root.min() < 1e-100 or not is_constant(bound):
+            return False
+        singular = np.linalg.norm(image * root.T / root - root * root.T, 2)
+        distance = np.linalg.norm(np.linalg.matrix_power(image, t) / root - root, axis=0).max()
+        singular, distance = (fmpq(*(x - 1e-8 * (1 + x)).as_integer_ratio()) for x in (singular, distance))
+        return bool(singular > rate or distance > 2 * bound)
 
     @cached_property
     def _singular(self) -> list[Number]:
