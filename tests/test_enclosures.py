@@ -159,6 +159,13 @@ def test_starts_that_floats_cannot_tell_apart_are_all_kept(sign):
     assert verify.distance(P, 25) == max(plain) and verify.worst_start(P, 25) == plain.index(max(plain))
 
 
+def test_starts_that_a_rough_stationary_law_leaves_in_doubt_are_pruned_by_the_exact_one():
+    P = chain(dict(enumerate(ring(100, 5))))
+    worst, rough = verify.worst_start(P, 20), (np.full(100, 0.01), 1.0)
+    chains.limits.operations = 3 * 10**7  # too few to follow all starts exactly
+    assert readings.Distances(Transposed(P.matrix()), P.structure.stationary, [], rough=rough).worst(20) == worst
+
+
 def test_starts_are_pruned_for_all_times_together():
     rows = ring(40, 5)
     P = chain(dict(enumerate(rows)))

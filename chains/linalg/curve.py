@@ -128,6 +128,8 @@ class Curve(ABC):
             low, high = np.concatenate(bounds, axis=2).transpose(1, 0, 2)
             contends = high >= low.max(axis=1, keepdims=True)
             last[columns] = np.where(contends, np.arange(len(times))[:, None], -1).max(axis=0)
+            if (last >= 0).sum() > 1 and self.sharpen():
+                return self._last_contention(times)
         return last
 
     def _along(self, powers: Leaps, block: Block, times: Sequence[int]) -> Iterator[tuple[Array, Array]]:

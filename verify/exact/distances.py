@@ -41,13 +41,13 @@ def distances(chain: Chain, times: Sequence[int], start: Any = None) -> list[Num
     """`distance` at each of these increasing times, as inner numbers."""
     if _reduced(chain, start):
         return list(map(chain.reduction.distance, times))
-    return [value for value, _ in _curve(chain, start).values(times)]
+    return [value for value, _ in _curve(chain, start, rough=False).values(times)]
 
 
 @numeric
 def worst_start(chain: Chain, t: int) -> State:
     """The first state from which the distance at time t is largest."""
-    curve = _curve(a_chain(chain), None)
+    curve = _curve(a_chain(chain))
     return chain.states[curve.basis[curve.worst(whole(t, "t"))]]
 
 
@@ -68,7 +68,7 @@ def _mixing_time(chain: Chain, threshold: Number) -> Time | float:
     # With period k, d(t) reaches its limit 1 - 1/k in finitely many steps, unless k = 1.
     if len(periods) > 1 or (1 - threshold) * periods[0] > 1 or (not threshold and not _ever_stationary(chain)):
         return math.inf
-    return Time.of(_curve(chain, None).first_time(threshold), chain.unit)
+    return Time.of(_curve(chain).first_time(threshold), chain.unit)
 
 
 def _reduced(chain: Chain, start: Any) -> bool:
@@ -84,8 +84,10 @@ def _ever_stationary(chain: Chain) -> bool:
     return trace == 1 and not distances(chain, [len(chain.states)])[0]
 
 
-def _curve(chain: Chain, start: Any) -> Distances:
+def _curve(chain: Chain, start: Any = None, rough: bool = True) -> Distances:
+    """A `rough` stationary law may spare the exact one, unless values are wanted."""
     operator, structure = Transposed(chain.matrix()), chain.structure
     if start is not None:
         return Distances(operator, structure.stationary, [], structure.vector(chain.initial(start)))
-    return Distances(operator, structure.stationary, structure.automorphisms(), rough=structure.rough_stationary())
+    floats = structure.rough_stationary() if rough else None
+    return Distances(operator, structure.stationary, structure.automorphisms(), rough=floats)
