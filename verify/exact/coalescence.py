@@ -55,9 +55,9 @@ def _between_ends(flow: Flow) -> Passage | None:
     below = np.array([[bool(leq(x, y)) for y in states] for x in states]) if leq else np.triu(~same) | same
     least, greatest, (lower, upper) = below.all(axis=1), below.all(axis=0), np.nonzero(below & ~same)
     ordered = least.any() and greatest.any() and np.array_equal(below & below.T, same)
-    if not ordered or not all(below[images[lower], images[upper]].all() for images in maps[0].T):
+    if not ordered or len(lower) * len(maps[1]) > limits.transitions:
         return None
-    if len(lower) * len(maps[1]) > limits.transitions:
+    if not all(below[images[lower], images[upper]].all() for images in maps[0].T):
         return None
     return by_maps(flow.chain, *maps, (lower, upper), (least.argmax(), greatest.argmax()))
 
