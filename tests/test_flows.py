@@ -242,3 +242,11 @@ def test_shared_uniforms_are_tabulated():
     flow = Flow.from_map(u3, draw)
     assert len(flow.maps()[1]) == 9 and verify.meeting_time(flow).mean() == F(11, 5)
     assert not verify.marginals(Flow.from_map(r3, draw))
+
+
+def test_a_uniform_that_only_picks_the_map_is_like_any_other_draw():
+    def draw(r):
+        k = int(r.uniform() * 300)
+        return lambda x: (x + k) % 3
+
+    assert Flow.from_map(u3, draw).maps()

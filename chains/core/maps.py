@@ -27,13 +27,13 @@ def tabulated(draw: Draw, space: Space) -> tuple[Array, list[Any]] | None:
     def images(order: int, r: Replay) -> tuple[int, ...]:
         unused = draw(r)
         r.rewind()  # for a second map from the same draws
-        function, drawn, found = draw(r), r.fresh_draws(), []
+        function, drawn, splits, found = draw(r), r.fresh_draws(), r.splits, []
         for x in states[::order]:
             found.append(index[function(x)])
             if r.fresh_draws() != drawn or (len(found) in (1, n) and not _alike(function, unused)):
                 raise LookupError("the map draws for itself, or keeps something between calls")
-        # One uniform can give far more maps than any pair has outcomes.
-        if r.runs * n > (min(n * (4 * n + 200), 5e6) if r.splits else 4 * limits.transitions):
+        # A uniform that each state cuts anew can give far more maps than any pair has outcomes.
+        if r.runs * n > (min(n * (4 * n + 200), 5e6) if r.splits > splits else 4 * limits.transitions):
             raise LookupError("there are too many maps")
         return tuple(found[::order])
 
