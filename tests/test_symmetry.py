@@ -184,3 +184,10 @@ def test_states_that_look_alike_from_nearby_need_not_be_symmetric():
     matrix = chains.walk(nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(4))).matrix()
     assert orbits(7, symmetry.automorphisms(matrix, 1000)).tolist() == [0, 0, 0, 3, 3, 3, 3]
     assert symmetry.automorphisms(matrix, 2) == []
+
+
+def test_the_search_soon_gives_up_on_a_regular_graph_with_no_symmetry(monkeypatch):
+    tries = []
+    monkeypatch.setattr(symmetry, "preserves", lambda *args: tries.append(args))
+    P = chains.Chain.from_graph(nx.random_regular_graph(5, 300, seed=1))
+    assert P.structure.automorphisms() == [] and 0 < len(tries) <= 20

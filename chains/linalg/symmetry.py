@@ -10,9 +10,11 @@ from chains.linalg.graph import orbits
 from chains.linalg.lumping import refined, scrambled
 from chains.linalg.matrix import Matrix
 
+_MISSES = 16  # the most wrong guesses in a search for orbits. On a regular graph, every guess may be one
+
 
 class _Tired(Exception):
-    """The search has had all its rounds."""
+    """The search has had all its rounds, or all its wrong guesses."""
 
 
 def preserves(matrix: Matrix, permutation: Array) -> bool:
@@ -25,7 +27,7 @@ def automorphisms(matrix: Matrix, rounds: int, orbits_only: bool = False) -> lis
 
     With `orbits_only`, the search ends once no more generators could make an orbit larger.
     """
-    search, found = _Search(matrix, rounds), list[Array]()
+    search, found = _Search(matrix, rounds, _MISSES if orbits_only else rounds), list[Array]()
     with suppress(_Tired):
         colour = search.settled(np.ones(matrix.size, np.uint64))
         for permutation in search.generators(colour):
@@ -40,8 +42,8 @@ class _Search:
     points apart give a permutation, by matching their colours.
     """
 
-    def __init__(self, matrix: Matrix, rounds: int) -> None:
-        self._matrix, self._rounds = matrix, rounds
+    def __init__(self, matrix: Matrix, rounds: int, misses: int) -> None:
+        self._matrix, self._rounds, self._misses = matrix, rounds, misses
         self._weights = matrix.grid(scrambled(matrix.floats.view(np.uint64)))
         self._backward = self._weights.T
 
@@ -58,6 +60,8 @@ class _Search:
                         fixing.append(permutation)
                         least = orbits(len(colour), fixing)
                         yield permutation
+                    else:
+                        self._misses -= 1
 
     def _way(self, colour: Array) -> Iterator[Array]:
         yield colour
@@ -72,7 +76,7 @@ class _Search:
 
     def _around(self, colour: Array) -> Array:
         self._rounds -= 1
-        if self._rounds < 0:
+        if min(self._rounds, self._misses) < 0:
             raise _Tired
         return self._weights @ colour + scrambled(self._backward @ colour)
 
