@@ -5,9 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from chains.linalg.arrays import (
-    Array,
-)
+from chains.linalg.arrays import Array
 from chains.linalg.matrix import Matrix
 
 

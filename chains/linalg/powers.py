@@ -1,4 +1,4 @@
-"""Powers of a non-negative operator on a block of columns: with an error bound: in floats, or in fixed point.
+"""Powers of a non-negative operator on a block of columns, with an error bound: in floats, or in fixed point.
 
 The operator's rows, or its columns, sum to at most 1, and the block's entries lie between 0 and 1.
 """
