@@ -3,6 +3,7 @@
 from fractions import Fraction as F
 
 import pytest
+import sympy
 from flint import fmpq
 from hypothesis import given, strategies as st
 from strategies import R3, U2, ergodic
@@ -10,8 +11,9 @@ from strategies import R3, U2, ergodic
 import chains
 import verify
 from chains import Chain, Coupling, Flow
+from chains.core.parameters import constants
 from chains.linalg.arrays import objects
-from verify.exact.drift import least_drift
+from verify.exact.drift import TailCourse, least_drift
 
 chain = Chain.from_matrix
 calls = []
@@ -103,3 +105,42 @@ def test_the_least_drift_function_is_one_and_none_is_less(P, percent):
         for _ in range(30):
             values = ahead(values)
         assert max(values) >= 1
+
+
+def test_a_constant_is_not_replaced_by_a_rational_just_below_it():
+    p, close = chains.parameter("p"), sympy.Rational(str(sympy.sqrt(2).evalf(100))[:60])
+    assert verify.at_most(sympy.sqrt(2) * p, close * sympy.sympify(p)).status != "proved"
+
+
+def test_a_mapping_that_is_empty_on_one_side_is_zero_there():
+    assert verify.equal({}, {0: 0}) and not verify.at_most({0: "1/2"}, {})
+
+
+def test_a_constant_with_a_part_that_is_not_real_has_no_sign():
+    odd = sympy.Pow(sympy.log(sympy.cos(3), evaluate=False), 0, evaluate=False)
+    assert not constants.ball(odd).is_finite()
+
+
+@pytest.mark.parametrize(("wait", "constant", "kind"), [(0, 2, "block"), (3, 16, "drift")])
+def test_a_tail_that_halves_in_two_steps_and_not_in_one(wait, constant, kind, monkeypatch):
+    """After a `wait`, the chain goes round a loop of two steps, and leaves it three times in four."""
+    monkeypatch.setattr(TailCourse, "_drifting", lambda *_: None)
+    rows = {-k: {1 - k: 1} for k in range(1, wait + 1)} | {0: {1: 1}, 1: {0: "1/4", 2: "3/4"}, 2: {2: 1}}
+    T = verify.hitting_time(chain(rows), 2, -wait)
+    found = verify.decays(T, constant, "1/2").certificate
+    assert (found.kind, found.block) == (kind, 2) and not verify.decays(T, constant, "49/100")
+    if wait:
+        assert [row[1:] for row in found.table.rows if row[0] == str(-wait)] == [
+            (T.tail(found.since), T.tail(found.since + 2))
+        ]
+
+
+def test_too_few_samples_for_any_rejection_are_refused():
+    with pytest.raises(chains.InputError, match="nothing could be rejected"):
+        verify.sampled_marginals(chains.doeblin(chain(U2)), starts=[(0, 1)], samples=10, seed=0)
+
+
+def test_the_figure_of_sampled_times_draws_their_tail():
+    T = verify.sampled_meeting_times(chains.doeblin(chain(U2)), start=(0, 1), samples=200, seed=0)
+    points = T.figure().curves[0].points
+    assert points == tuple((t, T.tail(t)) for t in range(int(T.times.max())))

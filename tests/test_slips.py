@@ -230,3 +230,17 @@ def test_a_frozendict_is_a_state_and_no_law():
     P = Chain.from_step(lambda x, r: r.choice({up, down}), start=up)
     assert set(P.states) == {up, down} and P.after(0, up) == {up: 1}
     assert verify.meeting_time(chains.doeblin(P), (up, down)).mean() == verify.hitting_time(P, down, up).mean() == 2
+
+
+@pytest.mark.parametrize("slots", [False, True])
+def test_a_state_that_is_changed_in_place_is_refused(slots):
+    @dataclass(slots=slots, eq=False)
+    class Switch:
+        on: bool
+
+    def flips(x, r):
+        x.on = not x.on
+        return x
+
+    with pytest.raises(chains.StepError, match="changes its state in place"):
+        verify.aperiodic(Chain.from_step(flips, [Switch(False), Switch(True)]))

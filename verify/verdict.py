@@ -67,6 +67,11 @@ class Verdict:
         return verdict_bundle(self)
 
 
+def in_sections(unit: int) -> str:
+    """What to add after a time, if each of its steps is `unit` steps of the original chain."""
+    return f", in sections of {unit} steps" * (unit != 1)
+
+
 class Counterexample(BaseException):
     """Raised by a check that cannot judge a whole part of the range, but has found a point at which it fails."""
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from chains.continuous.densities import Log, checked_logs, frozen_logs
+from chains.core.derived import repeated
 from chains.core.numbers import whole
 from chains.core.rationals import rational
 from chains.errors import InputError
@@ -55,7 +56,7 @@ class Continuous:
 
 class _Power(Continuous):
     def __init__(self, base: Continuous, n: int) -> None:
-        self.base, self.n, self.unit, self.name = base, n, base.unit * n, f"{base.name}, {n} steps at a time"
+        self.base, self.n, self.unit, self.name = base, n, base.unit * n, repeated(base.name, n)
 
     def sample(self, r: Any, x: Array) -> Array:
         return r.fold(repeat(self.base.sample, self.n), x)

@@ -6,6 +6,7 @@ import random
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from numbers import Number
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -65,8 +66,13 @@ class Enumerated:
 def _fields(states: tuple[Any, ...]) -> dict[Any, str]:
     """The attributes of those states, or items of tuple states, that are objects, as text."""
     parts = [part for state in states for part in (state if type(state) is tuple else (state,))]
-    objects = [(k, vars(part)) for k, part in enumerate(parts) if hasattr(part, "__dict__")]
-    return {(k, name): repr(value) for k, fields in objects for name, value in fields.items()}
+    found = dict[Any, str]()
+    for k, part in enumerate(parts):
+        if hasattr(part, "__dict__") or (hasattr(part, "__slots__") and not isinstance(part, Number)):
+            held: Any = object.__getstate__(part)  # its dict; or that and its slots
+            for fields in filter(None, held if type(held) is tuple else [held]):
+                found |= {(k, name): repr(value) for name, value in fields.items()}
+    return found
 
 
 def _generators_near(step: Any) -> list[Any]:

@@ -1,12 +1,12 @@
 """Formulas as TeX, shortened until they fit on a page, and as text."""
 
+from functools import partial
 from typing import Any
 
 import sympy
 from sympy.printing.latex import LatexPrinter
-from sympy.printing.str import StrPrinter
 
-from chains.core.numbers import show
+from chains.core.parameters.constants import shown
 from chains.formats.escapes import GREEK, text_tex
 from chains.formats.mathematics import decimal_tex, value_tex
 
@@ -60,21 +60,9 @@ def formula_tex(formula: Any, length: int) -> str:
     return tex if longest <= 3 * length else r"\text{(a formula too long to print)}"
 
 
-class _TextPrinter(StrPrinter):
-    """Prints numbers of any length."""
-
-    def _print_Rational(self, expr: Any) -> str:
-        return show(expr, None)
-
-    _print_Integer = _print_Rational
-
-    def _print_Dummy(self, expr: Any) -> str:
-        return expr.name
-
-
 def formula_text(formula: Any, for_people: bool = True) -> str:
     """The whole formula: with its cases in words, or as `sympy.sympify` reads it."""
-    formula, text = sympy.sympify(formula, strict=True), _TextPrinter().doprint
+    formula, text = sympy.sympify(formula, strict=True), partial(shown, digits=None)
 
     def condition(when: Any) -> str:
         if isinstance(when, sympy.And | sympy.Or):

@@ -10,11 +10,12 @@ from chains.linalg.graph import orbits
 from chains.linalg.lumping import refined, scrambled
 from chains.linalg.matrix import Matrix
 
+_DEPTH = 64  # the most points marked in turn. On a star, every leaf would be
 _MISSES = 16  # the most wrong guesses in a search for orbits. On a regular graph, every guess may be one
 
 
 class _Tired(Exception):
-    """The search has had all its rounds, or all its wrong guesses."""
+    """The search has had all its rounds or all its wrong guesses, or goes too deep."""
 
 
 def preserves(matrix: Matrix, permutation: Array) -> bool:
@@ -64,9 +65,12 @@ class _Search:
                         self._misses -= 1
 
     def _way(self, colour: Array) -> Iterator[Array]:
-        yield colour
-        while (tied := _tied(colour)).size:
-            yield (colour := self._marked(colour, tied[0]))
+        for _ in range(_DEPTH):
+            yield colour
+            if not (tied := _tied(colour)).size:
+                return
+            colour = self._marked(colour, tied[0])
+        raise _Tired
 
     def _marked(self, colour: Array, point: int) -> Array:
         return self.settled(scrambled(colour + (np.arange(len(colour)) == point)))

@@ -15,6 +15,7 @@ from verify.command.findings import Findings, Questions, known
 from verify.exact.distances import distances
 from verify.report.document import Fact
 from verify.report.exhibits import figure, table
+from verify.verdict import in_sections
 
 LISTED = 50_000  # above this many states, a family that has a theorem for d(t) is not listed
 NOT_UNIQUE = "the stationary law is not unique"
@@ -145,7 +146,7 @@ def passage(found: Findings, time: Any, noun: str, worst: bool, asked: bool, suf
     chance = found.attempt(name := f"{'least ' * worst}probability of {noun}{suffix}", time.probability, asked)
     if chance is not None and (asked or chance != 1):
         found.add(Fact(name, chance))
-    unit = f", in sections of {time.unit} steps" * (time.unit > 1)
+    unit = in_sections(time.unit)
     answers = known(probability=chance)
     answers |= known(mean=found.fact(f"{'worst ' * worst}mean {noun} time{suffix}{unit}", time.mean, asked))
     if worst and "mean" in answers and not found.parameters:

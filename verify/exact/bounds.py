@@ -14,7 +14,7 @@ from verify.exact.distances import distances
 from verify.exact.hitting import PassageTime, meeting_time
 from verify.exact.marginals import marginals
 from verify.report.exhibits import figure, table
-from verify.verdict import Verdict, for_all_parameters
+from verify.verdict import Verdict, for_all_parameters, in_sections
 
 
 def coupling_bound(coupling: Coupling, horizon: int = 10) -> Verdict:
@@ -49,7 +49,7 @@ def _inequality(chain: Chain, meeting: PassageTime, times: range) -> Verdict:
 
 
 def clock_of(chain: Chain) -> str:
-    return "t" if chain.unit == 1 else f"t, in sections of {chain.unit} steps"
+    return f"t{in_sections(chain.unit)}"
 
 
 def exhibits_of(curves: dict[str, list[Any]], clock: str, caption: str) -> list[Any]:

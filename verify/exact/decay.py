@@ -21,7 +21,7 @@ from verify.exact.drift import TailCourse
 from verify.exact.hitting import PassageTime
 from verify.exact.submultiplicative import DistanceCourse, ReducedCourse
 from verify.report.exhibits import Table
-from verify.verdict import Counterexample, Verdict, for_all_parameters
+from verify.verdict import Counterexample, Verdict, for_all_parameters, in_sections
 
 _HORIZON, _WITH_PARAMETERS, _AT_VALUES = 4096, 16, 512  # the degree of a formula grows with t
 _SHOWN = 30  # rows of a drift function
@@ -46,7 +46,7 @@ def decays(subject: Chain | PassageTime, constant: Any, rate: Any, horizon: int 
     symbolic = not (course.rational and is_constant(first.low) and is_constant(ratio.low))
     last = (_WITH_PARAMETERS if symbolic else _HORIZON) if horizon is None else whole(horizon, "horizon")
     claim = f"{course.name} <= {factor(first.shown)} * {factor(ratio.shown)}^t"
-    clock = f", in sections of {subject.unit} steps" * (subject.unit != 1)
+    clock = in_sections(subject.unit)
 
     low, high, tie, stop = first.low, first.high, None, f"Raise horizon={last} to look further."
     try:

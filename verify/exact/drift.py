@@ -83,8 +83,6 @@ def least_drift(moves: Matrix, floor: Array, rate: Number) -> Array | None:
     scaled = Matrix.from_rows(rows, range(moves.size), moves.size)
     drift, free = floor, np.zeros(moves.size, bool)
     while (short := np.asarray(scaled.times(drift) > scaled.den.astype(object) * drift, bool)).any():
-        if (short & free).any():
-            return None
         free |= short
         drift = np.where(free, 0 * ONE, floor)
         rhs, common = over_one_denominator(list(scaled.times(drift)[free] * ONE))

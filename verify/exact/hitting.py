@@ -19,6 +19,7 @@ from chains.linalg.matrix import Matrix
 from chains.linalg.readings import Masses
 from chains.linalg.solve import solve
 from verify.exact.answers import Time, a_chain, a_coupling, at_threshold
+from verify.verdict import in_sections
 
 
 class PassageTime:
@@ -124,7 +125,7 @@ class PassageTime:
         return len(set(graph.components(inner).tolist())) == inner.size and not (inner.rows == inner.indices).any()
 
     def __repr__(self) -> str:
-        return f"<{self.name}" + f", in sections of {self.unit} steps" * (self.unit != 1) + ">"
+        return f"<{self.name}{in_sections(self.unit)}>"
 
 
 def meeting_time(coupling: Coupling, start: Any = None) -> PassageTime:

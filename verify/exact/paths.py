@@ -17,7 +17,7 @@ from chains.core.numbers import ZERO, public, show
 from chains.core.states import State, spell
 from chains.work import limits, progress
 from verify.exact.answers import a_coupling
-from verify.verdict import Verdict, for_all_parameters
+from verify.verdict import Verdict, for_all_parameters, in_sections
 
 _PATIENCE = 20_000  # entries worked on before triples are merged, which needs all of them to be listed
 
@@ -70,7 +70,7 @@ def path_law(coupling: Coupling, start: Any = None) -> Verdict:
         covers = f"paths of every length, from all {len(starts):,} pairs of states{coupling.chain.origin}"
     else:
         starts, covers = [(start, coupling.initial(start))], f"paths of every length, from {spell(start)} only"
-    covers += f", in sections of {coupling.unit} steps" * (coupling.unit != 1)
+    covers += in_sections(coupling.unit)
     if not _faithful(coupling, starts) and (wrong := _first_wrong(coupling, starts)) is not None:
         return wrong
     reason = "Each side, seen alone, is a Markov chain with the right transitions."

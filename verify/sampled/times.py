@@ -12,6 +12,7 @@ from chains.linalg.arrays import Array
 from verify.report.exhibits import Figure, figure
 from verify.sampled.replicates import Replicates
 from verify.sampled.tails import band
+from verify.verdict import in_sections
 
 
 class SampledTimes:
@@ -105,14 +106,14 @@ class SampledTimes:
             for name, curve in curves.items()
         }
         caption = f"{self._summary()} The band has confidence 1 - {self.alpha:g}, for all t at once."
-        xlabel = "t" if self.unit == 1 else f"t, in sections of {self.unit} steps"
+        xlabel = f"t{in_sections(self.unit)}"
         return figure({name: c for name, c in series.items() if c}, xlabel, caption=caption, log=True, style="steps")
 
     def _stopped(self) -> str:
         return f"{self.censored:,} of the runs had not met by t = {self.horizon:,}"
 
     def _summary(self) -> str:
-        lag = f", lag {self.lag}" * bool(self.lag) + f", in sections of {self.unit} steps" * (self.unit > 1)
+        lag = f", lag {self.lag}" * bool(self.lag) + in_sections(self.unit)
         if self.censored:
             found = f"{self._stopped()} and are censored, so the mean and tv_bound are inf. Raise max_steps."
         else:

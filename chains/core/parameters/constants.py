@@ -22,15 +22,22 @@ _MOST_BITS = 2_000_000
 
 
 class _Printer(StrPrinter):
+    def __init__(self, digits: int | None) -> None:
+        super().__init__()
+        self._digits = digits
+
     def _print_Rational(self, number: Any) -> str:
-        return show(number, 1000)
+        return show(number, self._digits)
 
     _print_Integer = _print_Rational
 
+    def _print_Dummy(self, symbol: Any) -> str:
+        return symbol.name
 
-def shown(expression: Any) -> str:
-    """`str`, also for an expression whose numbers are past Python's limit on `str(int)`."""
-    return str(_Printer().doprint(expression))
+
+def shown(expression: Any, digits: int | None = 1000) -> str:
+    """`str`, with numbers cut to `digits`; also where they are past Python's limit on `str(int)`."""
+    return str(_Printer(digits).doprint(expression))
 
 
 def real(expression: Any) -> Any:
