@@ -144,3 +144,8 @@ def test_the_figure_of_sampled_times_draws_their_tail():
     T = verify.sampled_meeting_times(chains.doeblin(chain(U2)), start=(0, 1), samples=200, seed=0)
     points = T.figure().curves[0].points
     assert points == tuple((t, T.tail(t)) for t in range(int(T.times.max())))
+
+
+def test_a_way_out_of_a_periodic_class_does_not_change_its_period():
+    verdict = verify.aperiodic(chain({0: {1: "1/2", 2: "1/2"}, 1: {0: "1/2", 2: "1/2"}, 2: {2: 1}}))
+    assert verdict.witness == {"state": 0, "period": 2}
