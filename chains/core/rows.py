@@ -14,6 +14,18 @@ from chains.work import limits, progress
 Stop = Callable[[State], Any]
 
 
+class _Accepted(dict[State, State]):
+    """Each outcome, made plain. It is checked once, and all rows share one copy of it."""
+
+    def __init__(self, check: Callable[[State], None]) -> None:
+        self._check = check
+
+    def __missing__(self, outcome: State) -> State:
+        self._check(outcome)
+        self[outcome] = state = plain(outcome)
+        return state
+
+
 class Rows:
     """`rows[key]` is the law that `find(key)` gives. `noun` is "state" or "pair"."""
 
@@ -26,13 +38,11 @@ class Rows:
     @classmethod
     def of_step(cls, step: Callable[..., State], noun: str, check: Callable[[State], None]) -> Rows:
         """The rows of `step(x, r)`, or for pairs of `step(x, y, ..., r)`. `check` refuses a wrong outcome."""
-        enumerated = Enumerated(step)
+        enumerated, accepted = Enumerated(step), _Accepted(check).__getitem__
 
         def find(key: State) -> Weights:
             law = enumerated(*key) if noun == "pair" else enumerated(key)
-            for outcome in law:
-                check(outcome)
-            if len(row := dict(zip(map(plain, law), law.values()))) < len(law):
+            if len(row := dict(zip(map(accepted, law), law.values()))) < len(law):
                 raise InputError("the step changes a state in place after it has returned it. Return a new state.")
             return row
 

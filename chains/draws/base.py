@@ -47,10 +47,10 @@ class Draws(ABC):
             if kind is Law or (isinstance(items, Mapping) and not _of_a_graph(items)):
                 return self._from_law(items, weights)
             items = _sequence(items, weights is not None)
-        if weights is not None and type(weights) is not list and isinstance(weights, Mapping | Set | str):
-            raise StepError("the weights of r.choice are a list, in the order of the items. Or draw from a law.")
         if weights is None:
             item = items[self.branch(len(items), _equal_chances)]
+        elif type(weights) is not list and isinstance(weights, Mapping | Set | str):
+            raise StepError("the weights of r.choice are a list, in the order of the items. Or draw from a law.")
         else:
             item = items[self.branch((len(items), *weights), _weighted)]
         return item if type(item) is int else plain(item)

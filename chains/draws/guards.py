@@ -6,7 +6,7 @@ import random
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Number
+from fractions import Fraction
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -68,7 +68,7 @@ def _fields(states: tuple[Any, ...]) -> dict[Any, str]:
     parts = [part for state in states for part in (state if type(state) is tuple else (state,))]
     found = dict[Any, str]()
     for k, part in enumerate(parts):
-        if hasattr(part, "__dict__") or (hasattr(part, "__slots__") and not isinstance(part, Number)):
+        if not isinstance(part, int | Fraction) and (hasattr(part, "__dict__") or hasattr(part, "__slots__")):
             held: Any = object.__getstate__(part)  # its dict; or that and its slots
             for fields in filter(None, held if type(held) is tuple else [held]):
                 found |= {(k, name): repr(value) for name, value in fields.items()}

@@ -84,7 +84,8 @@ class Replay(Draws):
                 while path:
                     last = path[-1]
                     if option := next(last[REST], None):
-                        last[VALUE], last[WEIGHT] = option[0], last[BEFORE] * option[1]
+                        last[VALUE], p = option
+                        last[WEIGHT] = p if last[BEFORE] is ONE else last[BEFORE] * p
                         break
                     if path.pop()[KEY] is _UNTIL:
                         _close(laws, last[BEFORE], len(path))
@@ -108,7 +109,7 @@ class Replay(Draws):
             rest = iter(options(key))
             value, p = next(rest)
             before = path[-1][WEIGHT] if path else ONE
-            path.append(draw := [key, value, before * p, rest, before])
+            path.append(draw := [key, value, p if before is ONE else before * p, rest, before])
         self.depth = depth + 1
         return draw[VALUE]
 
