@@ -59,7 +59,7 @@ def reflection(kernel: Any) -> Any:
         # With d the whitened gap between the means, the second copy's noise is z + d if they meet, and else z less
         # twice its part along d. So it lands at first - c gap, and c = 0 makes the copies equal to the last bit.
         mean, z = kernel.mean(xs[0]), r.normal(*xs[0].shape[1:])
-        first, level = mean + kernel.colour(z), -np.log(r.uniform())
+        first, level = mean + kernel.colour(z), r.exponential()
 
         def follow(y: State) -> State:
             gap = np.subtract(mean, kernel.mean(y), dtype=float)

@@ -30,7 +30,7 @@ class Metropolis(Continuous):
         def pi(x: Array) -> Log:
             return self._target.density(x, x) if self._target else Log(checked_logs(log_density(x.copy()), x))
 
-        self.rule = Hastings(pi, self.proposal, Log(0.0), self.proposal.symmetric)
+        self.rule = Hastings(pi, self.proposal, lambda r: Log(-r.exponential()), self.proposal.symmetric)
 
     def sample(self, r: Any, x: Array) -> Array:
         return self.rule.step(x, r)

@@ -14,7 +14,7 @@ from chains.work import limits
 
 
 class Batch:
-    """The `r` of a flow on a continuous space. Beside the usual draws it has `normal`, and the generator `rng`."""
+    """The `r` of a flow on a continuous space. Beside the usual draws it has `normal`, `exponential` and `rng`."""
 
     exact = False
 
@@ -23,6 +23,10 @@ class Batch:
 
     def uniform(self) -> Array:
         return self.rng.random(self.n)
+
+    def exponential(self) -> Array:
+        """Minus the logarithms of uniforms, which are quicker to draw than to take."""
+        return self.rng.standard_exponential(self.n)
 
     def normal(self, *shape: int) -> Array:
         """Standard normals, of this shape for each replicate."""

@@ -71,7 +71,7 @@ def _finite_metropolis(target: Any, proposal: Any) -> tuple[Chain, Hastings]:
         else:
             q = Chain(Space.of(list(table)), "proposal", row=lambda x: draw.weights())
             draw = a_law(q, dict.fromkeys(table, ONE / len(table)) if proposal is None else proposal, "the proposal")
-    rule = Hastings(pi, q, ONE)
+    rule = Hastings(pi, q, lambda r: r.uniform())
     chain = Chain(q.space, "metropolis", step=rule.step)
     chain.origin = q.origin
     couplings = {"through_proposal": independence(q), "maximal_proposal": maximal(q)}

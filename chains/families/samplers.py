@@ -14,10 +14,10 @@ from chains.couplers.proposals import Places
 
 
 class Hastings:
-    """Rule (8) of Breyer and Roberts (2000). `pi(x)` is the target's weight, and `one` the weight 1."""
+    """Rule (8) of Breyer and Roberts (2000). `pi(x)` is the target's weight; `uniform(r)` draws one, as a weight."""
 
-    def __init__(self, pi: Callable[[State], Any], proposal: Any, one: Any, symmetric: bool = False) -> None:
-        self.pi, self.proposal, self._one, self._symmetric = pi, proposal, one, symmetric
+    def __init__(self, pi: Callable[[State], Any], proposal: Any, uniform: Any, symmetric: bool = False) -> None:
+        self.pi, self.proposal, self._uniform, self._symmetric = pi, proposal, uniform, symmetric
 
     def flux(self, x: State, z: State) -> Any:
         """pi(x) q(x, z), less any factor that it shares with pi(z) q(z, x)."""
@@ -25,7 +25,7 @@ class Hastings:
 
     def accept(self, r: Any, xs: Places, zs: Places) -> Places:
         """Each particle goes from x to its proposal z, or stays, by one uniform that all share."""
-        psi = r.uniform() * self._one
+        psi = self._uniform(r)
         return tuple([r.where(psi * self.flux(x, z) < self.flux(z, x), z, x) for x, z in zip(xs, zs)])
 
     def step(self, x: State, r: Any) -> State:
