@@ -245,7 +245,8 @@ def test_a_missing_script(tmp_path):
         run_scripts([tmp_path / "absent.py"])
 
 
-def test_prints_do_not_spoil_json(tmp_path):
+def test_prints_do_not_spoil_json(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     noise = '"""A title.\n\nSome words."""\nimport os, sys\nprint(1)\nos.write(1, b"2")\nsys.__stdout__.write("3")'
     path = script(tmp_path / "proof.py", "false", head=noise + HEAD)
     result = python(tmp_path, "-c", "from verify.cli import main; main()", "run", path, "--json")

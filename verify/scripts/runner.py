@@ -81,13 +81,18 @@ def _leaving_no_trace() -> Iterator[None]:
 @contextmanager
 def _printing_to_stderr() -> Iterator[None]:
     """Also for what child processes and C libraries print."""
-    sys.stdout.flush()
+    _flush()
     saved = os.dup(1)
     os.dup2(2, 1)
     try:
         with redirect_stdout(sys.stderr):
             yield
     finally:
-        sys.stdout.flush()
+        _flush()
         os.dup2(saved, 1)
         os.close(saved)
+
+
+def _flush() -> None:
+    for stream in filter(None, (sys.stdout, sys.__stdout__)):
+        stream.flush()
