@@ -244,3 +244,16 @@ def test_a_state_that_is_changed_in_place_is_refused(slots):
 
     with pytest.raises(chains.StepError, match="changes its state in place"):
         verify.aperiodic(Chain.from_step(flips, [Switch(False), Switch(True)]))
+
+
+def test_a_number_with_attributes_that_is_changed_in_place_is_refused():
+    class Site(int):
+        pass
+
+    def flips(x, r):
+        x.on = not x.on
+        return x
+
+    (site := Site(0)).on = False
+    with pytest.raises(chains.StepError, match="changes its state in place"):
+        verify.aperiodic(Chain.from_step(flips, [site]))

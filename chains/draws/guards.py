@@ -68,7 +68,7 @@ def _fields(states: tuple[Any, ...]) -> dict[Any, str]:
     parts = [part for state in states for part in (state if type(state) is tuple else (state,))]
     found = dict[Any, str]()
     for k, part in enumerate(parts):
-        if not isinstance(part, int | Fraction) and (hasattr(part, "__dict__") or hasattr(part, "__slots__")):
+        if hasattr(part, "__dict__") or (hasattr(part, "__slots__") and not isinstance(part, Fraction)):
             held: Any = object.__getstate__(part)  # its dict; or that and its slots
             for fields in filter(None, held if type(held) is tuple else [held]):
                 found |= {(k, name): repr(value) for name, value in fields.items()}
